@@ -1,0 +1,13 @@
+# Run by whet_embed: writes FILES, named relative to FOLDER, to OUTPUT as the C table SYMBOL.
+set(arrays "")
+set(rows "")
+set(index 0)
+foreach(path ${FILES})
+    file(RELATIVE_PATH name ${FOLDER} ${path})
+    file(READ ${path} bytes HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+    string(APPEND arrays "static const unsigned char file_${index}[] = {${bytes}0};\n")
+    string(APPEND rows "    {\"${name}\", (const char *)file_${index}},\n")
+    math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"common/embedded.h\"\n${arrays}const EmbeddedFile ${SYMBOL}[] = {\n${rows}    {0, 0},\n};\n")

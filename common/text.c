@@ -1,0 +1,73 @@
+#include "common/text.h"
+
+#include "common/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void text_append_bytes(Text *text, const void *bytes, size_t length) {
+    if (!text->data || text->length + length >= text->capacity) {
+        text->capacity = (text->length + length) * 2 + 64;
+        text->data = memory_resize(text->data, text->capacity);
+    }
+    if (length) memcpy(text->data + text->length, bytes, length);
+    text->length += length;
+    text->data[text->length] = '\0';
+}
+
+void text_append(Text *text, const char *string) { text_append_bytes(text, string, strlen(string)); }
+
+static char *format_list(const char *format, va_list arguments) {
+    char *string;
+    if (vasprintf(&string, format, arguments) < 0) memory_exhausted();
+    return string;
+}
+
+void text_printf(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *string = format_list(format, arguments);
+    va_end(arguments);
+    text_append(text, string);
+    free(string);
+}
+
+const char *text_string(const Text *text) { return text->data ? text->data : ""; }
+
+char *text_take(Text *text) {
+    char *string = text->data ? text->data : memory_copy_string("");
+    *text = (Text){0};
+    return string;
+}
+
+void text_free(Text *text) {
+    free(text->data);
+    *text = (Text){0};
+}
+
+char *string_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *string = format_list(format, arguments);
+    va_end(arguments);
+    return string;
+}
+
+bool string_equals(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+bool string_starts_with(const char *string, const char *prefix) { return strncmp(string, prefix, strlen(prefix)) == 0; }
+
+bool string_ends_with(const char *string, const char *suffix) {
+    size_t length = strlen(string), tail = strlen(suffix);
+    return length >= tail && string_equals(string + length - tail, suffix);
+}
+
+bool string_among(const char *word, const char *words) {
+    size_t length = strlen(word);
+    if (!length) return false;
+    for (const char *at = words; (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
+    return false;
+}

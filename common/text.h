@@ -1,0 +1,28 @@
+/* A growable string. A zeroed Text is empty. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stddef.h>
+
+typedef struct {
+    char *data; /* NUL-terminated, or NULL until something is appended */
+    size_t length, capacity;
+} Text;
+
+void text_append(Text *text, const char *string);
+void text_append_bytes(Text *text, const void *bytes, size_t length);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
+/* Never NULL. */
+const char *text_string(const Text *text);
+/* Hands the string to the caller, who frees it, and leaves `text` empty. */
+char *text_take(Text *text) __attribute__((returns_nonnull));
+void text_free(Text *text);
+
+/* The caller frees the result. */
+char *string_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+bool string_equals(const char *a, const char *b);
+bool string_starts_with(const char *string, const char *prefix);
+bool string_ends_with(const char *string, const char *suffix);
+/* Whether `word` is one of the space-separated `words`. */
+bool string_among(const char *word, const char *words);

@@ -1,0 +1,7 @@
+add_library(whet_evaluator STATIC fault.c verdict.c plan/plan.c)
+target_link_libraries(whet_evaluator PUBLIC whet_common whet_toolkit ${CMAKE_DL_LIBS})
+foreach(folder hardware gpu)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()

@@ -1,0 +1,37 @@
+/* A compiled candidate: its PTX, parsed, for the emulator; and its kernels as a cubin, for a GPU. */
+#pragma once
+
+#include "evaluator/fault.h"
+#include "evaluator/hardware/hardware.h"
+#include "evaluator/ptx/module.h"
+
+/* What the assembler reports of a kernel. */
+typedef struct {
+    int registers, spill_bytes, stack_bytes, shared_bytes;
+} Resources;
+
+typedef struct {
+    PtxModule *module;
+    Resources *resources; /* one for each of the module's functions; zero for those that are not kernels */
+    void *cubin;          /* NULL until binary_assemble */
+    size_t cubin_bytes;
+} Binary;
+
+enum { COMPILE_MAX_FAULTS = 8 };
+
+typedef struct {
+    Fault faults[COMPILE_MAX_FAULTS];
+    size_t count;
+} Diagnostics;
+
+/* Source to PTX. If `signature` is given, `solve` must have it. On failure there is at least one diagnostic.
+ * The caller frees the result with binary_free. */
+Binary *binary_compile(const char *source, const char *signature, const Hardware *hardware, Diagnostics *diagnostics);
+
+/* PTX to a cubin, and `resources`. Needs no GPU. */
+bool binary_assemble(Binary *binary, const Hardware *hardware, Fault *fault);
+
+void binary_free(Binary *binary);
+
+/* The version of NVRTC, as 13000 for 13.0. */
+int compile_toolkit_version(void);

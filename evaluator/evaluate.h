@@ -1,0 +1,26 @@
+/* One candidate to one verdict, in this process. A candidate can exhaust or crash that process, so the harness calls
+ * this only in a worker (harness/workers). */
+#pragma once
+
+#include "evaluator/hardware/target.h"
+#include "evaluator/verdict.h"
+#include "problems/problem.h"
+
+enum { EVALUATE_MAX_SOURCE_BYTES = 1 << 20 };
+
+typedef struct {
+    const Problem *problem;
+    const char *source;
+    const Target *target;
+    Sizes sizes; /* the timed size */
+    bool quick;
+    uint64_t seed; /* for inputs and check sizes */
+    int threads;   /* for the emulator; at least 1 */
+    /* Optional. Called as each stage starts, with the verdict so far, so that a crash or a hang can be placed.
+     * `on_gpu` says that the candidate's own code is about to run on a GPU, where only a time limit can stop it. */
+    void (*on_stage)(void *context, const char *stage, bool on_gpu, const Verdict *verdict);
+    void *context;
+} Request;
+
+/* Whatever the candidate does is a verdict. Fails only if whet's own environment is broken. */
+bool evaluate(const Request *request, Verdict *verdict, Error *error);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "evaluator/hardware/target.h"
+
+/* Settles `--gpu NAME` and `--device auto|gpu|emulator`; either may be NULL. `auto` takes this machine's GPU if it has
+ * one that NAME does not rule out, and otherwise models NAME, or HARDWARE_DEFAULT. */
+bool gpu_choose_target(const char *gpu_name, const char *device, Target *target, Error *error);

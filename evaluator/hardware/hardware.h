@@ -1,0 +1,50 @@
+/* What whet knows about a GPU model. Plain data. */
+#pragma once
+
+#include "common/error.h"
+#include "common/text.h"
+
+#include <stdint.h>
+
+/* Limits that hold from compute capability 7.5 to 12.0 (CUDA C++ Programming Guide, "Compute Capabilities"). */
+enum {
+    HARDWARE_MAX_BLOCK_THREADS = 1024,
+    HARDWARE_MAX_BLOCK_Z = 64,
+    HARDWARE_MAX_GRID_YZ = 65535,
+    HARDWARE_REGISTERS_PER_SM = 65536,
+    HARDWARE_DEFAULT_SHARED_BYTES = 48 * 1024, /* per block, without cudaFuncSetAttribute */
+};
+
+typedef struct {
+    char name[64];
+    int major, minor; /* compute capability */
+    int sms;
+    double clock_mhz;
+    double memory_bytes, dram_gbs, l2_bytes;
+    int shared_per_sm, shared_per_block_optin; /* bytes */
+    int max_threads_per_sm, max_blocks_per_sm;
+    double fp32_tflops, fp64_tflops;
+    double tf32_tflops, fp16_tflops, fp8_tflops; /* dense tensor rates with fp32 accumulation; 0 if absent */
+} Hardware;
+
+/* What a kernel takes from an SM. */
+typedef struct {
+    int threads, registers; /* per block; per thread */
+    size_t static_shared, dynamic_shared;
+} BlockNeeds;
+
+#define HARDWARE_DEFAULT "H100"
+
+/* By name, in any case. The error lists the names. */
+bool hardware_find(const char *name, Hardware *hardware, Error *error);
+/* The built-in profiles by index; false past the last. */
+bool hardware_at(size_t index, Hardware *hardware);
+
+/* The architecture to compile for, as it follows "sm_": "80", or "90a". */
+void hardware_architecture(const Hardware *hardware, char name[static 8]);
+
+/* How many such blocks an SM holds at once; 0 if not even one fits. */
+int hardware_blocks_per_sm(const Hardware *hardware, const BlockNeeds *needs);
+
+/* Appends the profile in words, for people and for prompts. */
+void hardware_describe(const Hardware *hardware, Text *text);

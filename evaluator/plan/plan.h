@@ -1,0 +1,32 @@
+/* A launch plan: what one call of `solve` asks of a device, as plain data. launcher.h records it; any Device replays
+ * it. */
+#pragma once
+
+#include "common/memory.h"
+#include "evaluator/plan/device.h"
+
+typedef enum { STEP_ALLOCATE, STEP_FREE, STEP_FILL, STEP_COPY, STEP_UPLOAD, STEP_LAUNCH } StepKind;
+
+typedef struct {
+    StepKind kind;
+    int line;
+    Address to, from; /* `to` is the start of the buffer for STEP_ALLOCATE and STEP_FREE */
+    uint64_t bytes;
+    uint8_t value;       /* STEP_FILL */
+    const uint8_t *data; /* STEP_UPLOAD */
+    Launch launch;
+} Step;
+
+/* A zeroed Plan is empty. */
+typedef struct {
+    LIST(Step) steps;
+    Arena arena;
+} Plan;
+
+/* Makes all of the plan's allocations. They come first, so that none falls between timed launches. */
+bool plan_allocate(const Plan *plan, Device *device, Fault *fault);
+
+/* Issues the other steps in order, and waits for them. */
+bool plan_replay(const Plan *plan, Device *device, Fault *fault);
+
+void plan_free(Plan *plan);

@@ -1,0 +1,182 @@
+#include "evaluator/verdict.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COPY_MEMBER(field, object, key) snprintf(field, sizeof(field), "%s", json_string(object, key, ""))
+
+void verdict_add_finding(Verdict *verdict, const Fault *fault) {
+    if (verdict->finding_count == 0) verdict->outcome = fault_outcome(fault->kind);
+    if (verdict->finding_count < VERDICT_MAX_FINDINGS) verdict->findings[verdict->finding_count++] = *fault;
+    verdict->time_source = TIME_NONE;
+    verdict->time_us = 0;
+    verdict->bottleneck.resource[0] = '\0';
+}
+
+const char *time_source_name(TimeSource source) {
+    static const char *const NAMES[] = {
+        [TIME_NONE] = "none", [TIME_MODELLED] = "modelled", [TIME_MEASURED] = "measured"};
+    return NAMES[source];
+}
+
+static cJSON *add_item(cJSON *array) {
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, item);
+    return item;
+}
+
+static double to_nanosecond(double us) { return round(us * 1000) / 1000; }
+
+static void write_findings(const Verdict *verdict, cJSON *array) {
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        cJSON *item = add_item(array);
+        cJSON_AddStringToObject(item, "kind", fault_kind_name(verdict->findings[i].kind));
+        cJSON_AddNumberToObject(item, "line", verdict->findings[i].line);
+        cJSON_AddStringToObject(item, "message", verdict->findings[i].message);
+    }
+}
+
+static void write_kernels(const Verdict *verdict, cJSON *array) {
+    for (size_t i = 0; i < verdict->kernel_count; i++) {
+        const KernelReport *kernel = &verdict->kernels[i];
+        cJSON *item = add_item(array);
+        cJSON_AddStringToObject(item, "name", kernel->name);
+        cJSON_AddNumberToObject(item, "registers", kernel->registers);
+        cJSON_AddNumberToObject(item, "spill_bytes", kernel->spill_bytes);
+        cJSON_AddNumberToObject(item, "stack_bytes", kernel->stack_bytes);
+        cJSON_AddNumberToObject(item, "shared_bytes", kernel->shared_bytes);
+    }
+}
+
+static void write_checks(const Verdict *verdict, cJSON *array) {
+    char names[sizeof verdict->checks], *rest = names;
+    memcpy(names, verdict->checks, sizeof names);
+    for (const char *name; (name = strsep(&rest, " "));)
+        if (*name) cJSON_AddItemToArray(array, cJSON_CreateString(name));
+}
+
+static void write_time(const Verdict *verdict, cJSON *json) {
+    if (verdict->time_source == TIME_NONE) {
+        cJSON_AddNullToObject(json, "time");
+    } else {
+        cJSON *time = cJSON_AddObjectToObject(json, "time");
+        cJSON_AddNumberToObject(time, "us", to_nanosecond(verdict->time_us));
+        cJSON_AddStringToObject(time, "source", time_source_name(verdict->time_source));
+        cJSON_AddStringToObject(time, "gpu", verdict->gpu);
+    }
+    cJSON_AddNumberToObject(json, "floor_us", to_nanosecond(verdict->floor_us));
+    cJSON *bottleneck = cJSON_AddObjectToObject(json, "bottleneck");
+    if (!verdict->bottleneck.resource[0]) return;
+    cJSON_AddStringToObject(bottleneck, "resource", verdict->bottleneck.resource);
+    cJSON_AddStringToObject(bottleneck, "summary", verdict->bottleneck.summary);
+}
+
+cJSON *verdict_to_json(const Verdict *verdict) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "problem", verdict->problem);
+    cJSON_AddStringToObject(json, "verdict", outcome_name(verdict->outcome));
+    write_findings(verdict, cJSON_AddArrayToObject(json, "findings"));
+    write_time(verdict, json);
+    cJSON_AddStringToObject(json, "gpu", verdict->gpu);
+    cJSON_AddStringToObject(json, "size", verdict->sizes);
+    cJSON_AddStringToObject(json, "tier", verdict->quick ? "quick" : "full");
+    write_checks(verdict, cJSON_AddArrayToObject(json, "checks"));
+    write_kernels(verdict, cJSON_AddArrayToObject(json, "kernels"));
+    return json;
+}
+
+static bool read_findings(const cJSON *array, Verdict *verdict, Error *error) {
+    const cJSON *item;
+    cJSON_ArrayForEach(item, array) {
+        Fault fault = {.line = (int)json_number(item, "line", 0)};
+        const char *kind = json_string(item, "kind", "");
+        if (!fault_kind_parse(kind, &fault.kind))
+            return error_set(error, "the verdict has a finding of unknown kind '%s'; upgrade whet", kind);
+        COPY_MEMBER(fault.message, item, "message");
+        verdict_add_finding(verdict, &fault);
+    }
+    return true;
+}
+
+static void read_kernels(const cJSON *array, Verdict *verdict) {
+    const cJSON *item;
+    cJSON_ArrayForEach(item, array) {
+        if (verdict->kernel_count == VERDICT_MAX_KERNELS) return;
+        KernelReport *kernel = &verdict->kernels[verdict->kernel_count++];
+        COPY_MEMBER(kernel->name, item, "name");
+        kernel->registers = (int)json_number(item, "registers", 0);
+        kernel->spill_bytes = (int)json_number(item, "spill_bytes", 0);
+        kernel->stack_bytes = (int)json_number(item, "stack_bytes", 0);
+        kernel->shared_bytes = (int)json_number(item, "shared_bytes", 0);
+    }
+}
+
+static void read_checks(const cJSON *array, Verdict *verdict) {
+    const cJSON *item;
+    cJSON_ArrayForEach(item, array) {
+        size_t length = strlen(verdict->checks);
+        if (cJSON_IsString(item))
+            snprintf(verdict->checks + length, sizeof verdict->checks - length, "%s%s", length ? " " : "",
+                     item->valuestring);
+    }
+}
+
+bool verdict_from_json(const cJSON *json, Verdict *verdict, Error *error) {
+    *verdict = (Verdict){0};
+    if (!read_findings(json_get(json, "findings"), verdict, error)) return false;
+    if (!string_equals(json_string(json, "verdict", ""), outcome_name(verdict->outcome)))
+        return error_set(error, "the verdict is missing, or does not agree with its findings");
+    COPY_MEMBER(verdict->problem, json, "problem");
+    COPY_MEMBER(verdict->gpu, json, "gpu");
+    COPY_MEMBER(verdict->sizes, json, "size");
+    verdict->quick = string_equals(json_string(json, "tier", ""), "quick");
+    read_checks(json_get(json, "checks"), verdict);
+    read_kernels(json_get(json, "kernels"), verdict);
+
+    const cJSON *time = json_get(json, "time");
+    for (TimeSource source = TIME_MODELLED; source <= TIME_MEASURED; source++)
+        if (string_equals(json_string(time, "source", ""), time_source_name(source))) verdict->time_source = source;
+    verdict->time_us = json_number(time, "us", 0);
+    verdict->floor_us = json_number(json, "floor_us", 0);
+    COPY_MEMBER(verdict->bottleneck.resource, json_get(json, "bottleneck"), "resource");
+    COPY_MEMBER(verdict->bottleneck.summary, json_get(json, "bottleneck"), "summary");
+    return true;
+}
+
+static void quote_line(const char *source, int line, Text *text) {
+    for (int skipped = 1; source && skipped < line; skipped++) {
+        source = strchr(source, '\n');
+        if (source) source++;
+    }
+    if (!source) return;
+    source += strspn(source, " \t");
+    int length = (int)strcspn(source, "\n");
+    text_printf(text, "    %d | %.*s\n", line, length < 160 ? length : 160, source);
+}
+
+static void describe_time(const Verdict *verdict, Text *text) {
+    text_printf(text, "time: %.1f us (%s, %s, %s)\n", verdict->time_us, time_source_name(verdict->time_source),
+                verdict->gpu, verdict->sizes);
+    text_printf(text, "floor: %.1f us (from the GPU's peak rates)\n", verdict->floor_us);
+    if (verdict->bottleneck.resource[0])
+        text_printf(text, "bottleneck: %s. %s\n", verdict->bottleneck.resource, verdict->bottleneck.summary);
+}
+
+void verdict_describe(const Verdict *verdict, const char *source, Text *text) {
+    text_printf(text, "verdict: %s\n", outcome_name(verdict->outcome));
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        const Fault *finding = &verdict->findings[i];
+        text_printf(text, "  %s", fault_kind_name(finding->kind));
+        if (finding->line) text_printf(text, " at line %d", finding->line);
+        text_printf(text, ": %s\n", finding->message);
+        if (finding->line) quote_line(source, finding->line, text);
+    }
+    if (verdict->time_source != TIME_NONE) describe_time(verdict, text);
+    for (size_t i = 0; i < verdict->kernel_count; i++) {
+        const KernelReport *kernel = &verdict->kernels[i];
+        text_printf(text, "kernel %s: %d registers, %d bytes spilled, %d bytes of stack, %d bytes of static shared\n",
+                    kernel->name, kernel->registers, kernel->spill_bytes, kernel->stack_bytes, kernel->shared_bytes);
+    }
+}

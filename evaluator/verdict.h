@@ -1,0 +1,49 @@
+/* What whet concludes about one candidate. Plain data: copy it freely. docs/commands.md gives its JSON. */
+#pragma once
+
+#include "common/json.h"
+#include "common/text.h"
+#include "evaluator/fault.h"
+
+enum { VERDICT_MAX_FINDINGS = 8, VERDICT_MAX_KERNELS = 16 };
+
+/* A modelled time is never ranked against, or divided by, a measured one. */
+typedef enum { TIME_NONE, TIME_MODELLED, TIME_MEASURED } TimeSource;
+
+typedef struct {
+    char name[96];
+    int registers, spill_bytes, stack_bytes, shared_bytes;
+} KernelReport;
+
+typedef struct {
+    char problem[128];
+    Outcome outcome; /* that of the first finding */
+    Fault findings[VERDICT_MAX_FINDINGS];
+    size_t finding_count;
+    bool quick;
+    char checks[256]; /* the names of the checks that ran, separated by spaces */
+
+    char gpu[64];
+    char sizes[256]; /* the timed size: "M=8192,N=4096" */
+    TimeSource time_source; /* TIME_NONE unless the outcome is ok */
+    double time_us, floor_us;
+    struct {
+        char resource[32]; /* empty if it is not known */
+        char summary[1024];
+    } bottleneck;
+
+    KernelReport kernels[VERDICT_MAX_KERNELS];
+    size_t kernel_count;
+} Verdict;
+
+/* Records a finding, if there is room, and withdraws any time. */
+void verdict_add_finding(Verdict *verdict, const Fault *fault);
+
+const char *time_source_name(TimeSource source);
+
+/* The caller frees it with cJSON_Delete. */
+cJSON *verdict_to_json(const Verdict *verdict);
+bool verdict_from_json(const cJSON *json, Verdict *verdict, Error *error);
+
+/* Appends the verdict in words, for people and for prompts. Given the source, it quotes each finding's line. */
+void verdict_describe(const Verdict *verdict, const char *source, Text *text);

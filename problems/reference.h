@@ -1,0 +1,16 @@
+/* Generates CUDA from a problem's graph. The caller frees the results. */
+#pragma once
+
+#include "problems/problem.h"
+
+/* An element of the oracle's output. */
+typedef struct {
+    double value;    /* computed in fp64, and not rounded to the output's type */
+    double variance; /* of the error that honest arithmetic in the problem's precision makes in this element */
+} Expected;
+
+/* A plain, correct candidate in the problem's own types. */
+char *reference_candidate(const Problem *problem);
+
+/* A candidate whose `solve` takes the same inputs, weights and sizes, and an array of Expected for each output. */
+char *reference_oracle(const Problem *problem);

@@ -1,0 +1,17 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# whet_test(NAME LIBRARY...) builds test_NAME.c of the calling folder, and registers it as FOLDER.NAME.
+function(whet_test name)
+    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+    set(target test_${folder}_${name})
+    add_executable(${target} test_${name}.c)
+    target_link_libraries(${target} PRIVATE ${ARGN} PkgConfig::CMOCKA)
+    target_compile_definitions(${target} PRIVATE TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
+    add_test(NAME ${folder}.${name} COMMAND ${target})
+endfunction()
+
+foreach(folder common problems evaluator gpu harness cli)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
