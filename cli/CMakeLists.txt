@@ -1,0 +1,7 @@
+# An object library, so that the tests can link the same commands to a scripted evaluator.
+add_library(whet_cli OBJECT arguments.c eval.c main.c output.c problems.c reference.c task.c)
+target_link_libraries(whet_cli PUBLIC whet_harness)
+
+add_executable(whet)
+target_link_libraries(whet PRIVATE whet_cli)
+set_target_properties(whet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

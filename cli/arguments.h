@@ -1,0 +1,56 @@
+/* Parses a command line against a table of flags, and writes the help from the same table. A flag's value follows it,
+ * or an `=`. Values are checked as they are parsed, so reading one cannot fail. */
+#pragma once
+
+#include "common/memory.h"
+#include "common/text.h"
+
+#include <stdint.h>
+
+typedef enum {
+    FLAG_SWITCH,
+    FLAG_TEXT,
+    FLAG_COUNT,    /* a whole number from 1 */
+    FLAG_SEED,     /* a whole number from 0 */
+    FLAG_AMOUNT,   /* any number from 0 */
+    FLAG_DURATION, /* 90s, 10m, 8h; read as seconds */
+    FLAG_BYTES,    /* 512M, 4G */
+} FlagKind;
+
+/* A table of flags ends with a zeroed row. */
+typedef struct {
+    const char *name; /* with its dashes */
+    FlagKind kind;
+    const char *placeholder, *help;
+} Flag;
+
+enum { ARGUMENTS_MAX_TABLES = 6 };
+
+typedef struct {
+    const char *name, *summary;
+    const char *operands; /* as in the help: "PROBLEM [ID]" */
+    size_t min_operands, max_operands;
+    const Flag *flags[ARGUMENTS_MAX_TABLES]; /* --json and --help go without saying */
+} Syntax;
+
+typedef struct {
+    const Flag *flag;
+    const char *text;
+    double number;
+} FlagValue;
+
+/* Points into the words that it was parsed from. */
+typedef struct {
+    LIST(const char *) operands;
+    LIST(FlagValue) values;
+} Arguments;
+
+/* `words` ends with NULL. Call arguments_free whatever the result. */
+bool arguments_parse(const Syntax *syntax, char *const *words, Arguments *arguments, Error *error);
+void arguments_free(Arguments *arguments);
+void arguments_help(const Syntax *syntax, Text *text);
+
+/* The last value given counts. */
+bool arguments_has(const Arguments *arguments, const char *flag);
+const char *arguments_text(const Arguments *arguments, const char *flag, const char *fallback);
+double arguments_number(const Arguments *arguments, const char *flag, double fallback);

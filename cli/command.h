@@ -1,0 +1,19 @@
+/* A command is one file, which defines a Command, and one row of the table in main.c. */
+#pragma once
+
+#include "cli/arguments.h"
+
+typedef enum {
+    STATUS_OK,
+    STATUS_NOT_OK, /* the thing judged */
+    STATUS_ERROR,  /* a wrong call or a broken environment */
+} Status;
+
+typedef struct {
+    Syntax syntax;
+    /* Fills `error` if it returns STATUS_ERROR, and then prints nothing on stdout. */
+    Status (*run)(const Arguments *arguments, Error *error);
+} Command;
+
+extern const Command DOCTOR_COMMAND, PROBLEMS_COMMAND, REFERENCE_COMMAND, EVAL_COMMAND, EVOLVE_COMMAND, PROMPT_COMMAND,
+    SHOW_COMMAND;

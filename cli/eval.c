@@ -1,0 +1,70 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/task.h"
+#include "common/file.h"
+
+#include <stdlib.h>
+
+static bool judge(const Request *request, const WorkerLimits *limits, Verdict *verdict, Error *error) {
+    Worker worker;
+    if (!worker_start(&worker, request, limits, error)) return false;
+    while (worker.process->state == PROCESS_RUNNING) process_poll(&worker.process, 1);
+    output_text(stderr, text_string(&worker.process->log));
+    bool judged = worker_verdict(&worker, verdict, error);
+    worker_free(&worker);
+    return judged;
+}
+
+static void print_verdict(const Request *request, const Verdict *verdict, bool as_json) {
+    if (as_json) {
+        cJSON *json = verdict_to_json(verdict);
+        cJSON_AddNumberToObject(json, "seed", (double)request->seed);
+        output_json(json);
+        return;
+    }
+    Text text = {0};
+    verdict_describe(verdict, request->source, &text);
+    if (verdict->checks[0]) text_printf(&text, "checks (%s): %s\n", verdict->quick ? "quick" : "full", verdict->checks);
+    if (verdict->outcome == OUTCOME_FLAWED)
+        text_printf(&text, "to repeat with the same inputs: --seed %llu\n", (unsigned long long)request->seed);
+    output_text(stdout, text_string(&text));
+    text_free(&text);
+}
+
+static Status eval_source(const Arguments *arguments, const Task *task, const char *source, Error *error) {
+    Request request = {
+        .problem = task->problem,
+        .source = source,
+        .target = &task->target,
+        .sizes = task->sizes,
+        .quick = arguments_has(arguments, "--quick"),
+        .seed = task_seed(arguments),
+        .threads = (int)arguments_number(arguments, "--threads", worker_cores()),
+    };
+    WorkerLimits limits = task_worker_limits(arguments);
+    Verdict verdict;
+    if (!judge(&request, &limits, &verdict, error)) return STATUS_ERROR;
+    print_verdict(&request, &verdict, arguments_has(arguments, "--json"));
+    return verdict.outcome == OUTCOME_OK ? STATUS_OK : STATUS_NOT_OK;
+}
+
+static Status run_eval(const Arguments *arguments, Error *error) {
+    Task task;
+    if (!task_load(arguments, &task, error)) return STATUS_ERROR;
+    char *source = file_read_text(arguments->operands.items[1], EVALUATE_MAX_SOURCE_BYTES, error);
+    Status status = source ? eval_source(arguments, &task, source, error) : STATUS_ERROR;
+    free(source);
+    problem_free(task.problem);
+    return status;
+}
+
+static const Flag FLAGS[] = {
+    {"--quick", FLAG_SWITCH, NULL, "only the checks that every candidate of a search gets"},
+    {"--threads", FLAG_COUNT, "N", "threads for the emulator (default: the cores available)"},
+    {0},
+};
+
+const Command EVAL_COMMAND = {
+    {"eval", "Judge one candidate.", "PROBLEM FILE.cu", 2, 2, {FLAGS, TASK_FLAGS, WORKER_FLAGS}},
+    run_eval,
+};

@@ -1,0 +1,73 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "harness/workers/job.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+static const Command *const COMMANDS[] = {
+    &PROBLEMS_COMMAND,
+    &REFERENCE_COMMAND,
+    &EVAL_COMMAND,
+};
+
+static void print_overview(void) {
+    puts("whet asks a language model for CUDA kernels, judges each one, and evolves faster ones.\n\n"
+         "usage: whet COMMAND [ARGUMENTS] [FLAGS]\n");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        printf("  %-10s %s\n", COMMANDS[i]->syntax.name, COMMANDS[i]->syntax.summary);
+    puts("\nEach command has --help and --json. `whet --version` gives the version.\n"
+         "To begin, with no GPU and no key: whet evolve softmax");
+}
+
+static Status run_command(const Command *command, char *const *words, Error *error) {
+    Arguments arguments;
+    Status status = arguments_parse(&command->syntax, words, &arguments, error) ? STATUS_OK : STATUS_ERROR;
+    if (status == STATUS_OK && arguments_has(&arguments, "--help")) {
+        Text help = {0};
+        arguments_help(&command->syntax, &help);
+        fputs(text_string(&help), stdout);
+        text_free(&help);
+    } else if (status == STATUS_OK) {
+        status = command->run(&arguments, error);
+    }
+    arguments_free(&arguments);
+    return status;
+}
+
+static Status dispatch(char *const *words, Error *error) {
+    if (!words[0] || string_among(words[0], "--help -h help")) {
+        print_overview();
+        return STATUS_OK;
+    }
+    if (string_equals(words[0], "--version")) {
+        puts("whet " WHET_VERSION);
+        return STATUS_OK;
+    }
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (string_equals(words[0], COMMANDS[i]->syntax.name)) return run_command(COMMANDS[i], words + 1, error);
+    error_write(error, "unknown command '%s'; `whet --help` lists the commands", words[0]);
+    return STATUS_ERROR;
+}
+
+/* Looks for --json by itself, because the error may be that the command line did not parse. */
+static void report_error(char *const *words, const Error *error) {
+    output_format(stderr, "whet: %s\n", error->message);
+    while (*words && !string_equals(*words, "--json")) words++;
+    if (!*words) return;
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "error", error->message);
+    output_json(json);
+}
+
+int main(int argc, char **argv) {
+    if (argc == 2 && string_equals(argv[1], JOB_COMMAND)) return job_serve();
+    signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, children would leave no exit status */
+    Error error;
+    Status status = dispatch(argv + 1, &error);
+    if (status == STATUS_ERROR) report_error(argv + 1, &error);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return (int)status;
+    fprintf(stderr, "whet: cannot write to stdout: %s; send it somewhere else\n", strerror(errno));
+    return STATUS_ERROR;
+}

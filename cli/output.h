@@ -1,0 +1,17 @@
+/* Writing to the user. Text that a model or a candidate had a part in goes through here, so that it cannot steer a
+ * terminal. */
+#pragma once
+
+#include "common/json.h"
+
+#include <stdio.h>
+
+/* Leaves out control characters other than tab and newline. */
+void output_text(FILE *stream, const char *text);
+void output_format(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
+
+/* To stdout: cleaned for a terminal, and byte for byte into a file or a pipe. */
+void output_document(const char *text);
+
+/* One line on stdout. Frees the value. */
+void output_json(cJSON *value);

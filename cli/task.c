@@ -1,0 +1,41 @@
+#include "cli/task.h"
+
+#include "evaluator/gpu/choose.h"
+
+const Flag TASK_FLAGS[] = {
+    {"--gpu", FLAG_TEXT, "NAME", "the GPU to write for (default: this machine's, or else " HARDWARE_DEFAULT ")"},
+    {"--device", FLAG_TEXT, "DEVICE", "auto, gpu or emulator (default: auto)"},
+    {"--size", FLAG_TEXT, "M=..,N=..", "replace the timed size"},
+    {0},
+};
+
+const Flag WORKER_FLAGS[] = {
+    {"--eval-timeout", FLAG_DURATION, "TIME", "time for one evaluation (default: 90s)"},
+    {"--eval-memory", FLAG_BYTES, "SIZE", "memory for one evaluation (default: 4G)"},
+    {"--seed", FLAG_SEED, "N", "repeat the same random choices (default: fresh ones)"},
+    {0},
+};
+
+bool task_load(const Arguments *arguments, Task *task, Error *error) {
+    task->problem = problem_load(arguments->operands.items[0], error);
+    if (!task->problem) return false;
+    task->sizes = sizes_timed(task->problem);
+    const char *sizes = arguments_text(arguments, "--size", NULL);
+    if ((!sizes || sizes_parse(task->problem, sizes, &task->sizes, error)) &&
+        gpu_choose_target(arguments_text(arguments, "--gpu", NULL), arguments_text(arguments, "--device", NULL),
+                          &task->target, error))
+        return true;
+    problem_free(task->problem);
+    return false;
+}
+
+WorkerLimits task_worker_limits(const Arguments *arguments) {
+    return (WorkerLimits){
+        .seconds = arguments_number(arguments, "--eval-timeout", WORKER_DEFAULT_SECONDS),
+        .memory_bytes = (size_t)arguments_number(arguments, "--eval-memory", WORKER_DEFAULT_MEMORY),
+    };
+}
+
+uint64_t task_seed(const Arguments *arguments) {
+    return (uint64_t)arguments_number(arguments, "--seed", (double)worker_fresh_seed());
+}

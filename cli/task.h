@@ -1,0 +1,20 @@
+/* The flags that several commands share: what is judged, for which GPU, and within which limits. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "harness/workers/worker.h"
+
+extern const Flag TASK_FLAGS[];   /* --gpu, --device, --size */
+extern const Flag WORKER_FLAGS[]; /* --eval-timeout, --eval-memory, --seed */
+
+typedef struct {
+    Problem *problem;
+    Target target;
+    Sizes sizes;
+} Task;
+
+/* From the first operand and TASK_FLAGS. On success, the caller frees `problem` with problem_free. */
+bool task_load(const Arguments *arguments, Task *task, Error *error);
+
+WorkerLimits task_worker_limits(const Arguments *arguments);
+uint64_t task_seed(const Arguments *arguments);

@@ -1,0 +1,166 @@
+#include "harness/workers/worker.h"
+
+#include "common/clock.h"
+#include "common/file.h"
+#include "common/memory.h"
+#include "harness/workers/job.h"
+
+#include <math.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+enum { MAX_OUTPUT_BYTES = 16 << 20 };
+
+static const char *const PASSED_VARIABLES[] = {
+    "PATH=", "LD_LIBRARY_PATH=", "TMPDIR=",       "HOME=",          "XDG_CACHE_HOME=", "CUDA_",
+    "WHET_", "ASAN_OPTIONS=",    "LSAN_OPTIONS=", "UBSAN_OPTIONS=",
+};
+
+/* The caller frees the array, but not its strings. */
+static const char **passed_environment(void) {
+    LIST(const char *) passed = {0};
+    for (char **variable = environ; *variable; variable++)
+        for (size_t i = 0; i < COUNT_OF(PASSED_VARIABLES); i++)
+            if (string_starts_with(*variable, PASSED_VARIABLES[i])) LIST_APPEND(passed, *variable);
+    LIST_APPEND(passed, NULL);
+    return passed.items;
+}
+
+void worker_blank_verdict(const Request *request, Verdict *verdict) {
+    *verdict = (Verdict){.quick = request->quick};
+    char *sizes = sizes_format(request->problem, &request->sizes);
+    snprintf(verdict->problem, sizeof verdict->problem, "%s", request->problem->name);
+    snprintf(verdict->gpu, sizeof verdict->gpu, "%s", request->target->hardware.name);
+    snprintf(verdict->sizes, sizeof verdict->sizes, "%s", sizes);
+    free(sizes);
+}
+
+bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Error *error) {
+    char *job = job_encode(request);
+    const char **environment = passed_environment();
+    /* /proc/self/exe stays this very binary, even if whet is rebuilt or upgraded during a run. */
+    ProcessOptions options = {
+        .arguments = (const char *const[]){"/proc/self/exe", JOB_COMMAND, NULL},
+        .environment = environment,
+        .input = job,
+        .seconds = limits->seconds,
+        .memory_bytes = limits->memory_bytes,
+        .output_bytes = MAX_OUTPUT_BYTES,
+    };
+    worker->process = process_start(&options, error);
+    worker->limits = *limits;
+    worker_blank_verdict(request, &worker->blank);
+    free((void *)environment);
+    free(job);
+    return worker->process || error_wrap(error, "no worker; check that /proc is mounted and `ulimit -u -n` leave room");
+}
+
+/* What the worker's lines say. */
+typedef struct {
+    cJSON *stage; /* the last stage that started */
+    cJSON *result;
+} Report;
+
+static Report read_report(const Text *output) {
+    Report report = {0};
+    const char *line = text_string(output);
+    for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
+        cJSON *json = cJSON_ParseWithLength(line, (size_t)(end - line));
+        cJSON **slot = json_get(json, "stage") ? &report.stage : &report.result;
+        cJSON_Delete(*slot);
+        *slot = json;
+    }
+    return report;
+}
+
+static void explain_crash(const Process *process, const char *stage, Fault *fault) {
+    fault_write(fault, FAULT_CRASH, 0, "the evaluation crashed in stage '%s' (", stage);
+    if (process->state == PROCESS_SIGNALLED)
+        fault_append(fault, "signal %d, %s)", process->code, strsignal(process->code));
+    else if (process->state == PROCESS_EXITED)
+        fault_append(fault, "exit status %d)", process->code);
+    else
+        fault_append(fault, "endless output)");
+    if (process->state == PROCESS_SIGNALLED && process->code == SIGKILL)
+        fault_append(fault, "; the machine may have run out of memory");
+    const char *log = text_string(&process->log);
+    log += strspn(log, "=\n");
+    if (*log) fault_append(fault, ": %.*s", (int)fmin((double)strcspn(log, "\n"), 300), log);
+}
+
+static void explain_end(const Worker *worker, const cJSON *last_stage, Fault *fault) {
+    const Process *process = worker->process;
+    const char *stage = json_string(last_stage, "stage", "start");
+    if (process->state == PROCESS_OVER_TIME && json_bool(last_stage, "on_gpu", false))
+        fault_write(fault, FAULT_HANG, 0,
+                    "the candidate was still running on the GPU after %g s, in stage '%s'; look for a loop or a wait "
+                    "that never ends",
+                    worker->limits.seconds, stage);
+    else if (process->state == PROCESS_OVER_TIME)
+        fault_write(fault, FAULT_LIMIT, 0,
+                    "the evaluation passed its limit of %g s in stage '%s'; do less work, or raise --eval-timeout",
+                    worker->limits.seconds, stage);
+    else if (process->state == PROCESS_OVER_MEMORY)
+        fault_write(fault, FAULT_LIMIT, 0,
+                    "the evaluation passed its limit of %zu MiB of memory in stage '%s'; use less, or raise "
+                    "--eval-memory",
+                    worker->limits.memory_bytes >> 20, stage);
+    else if (process->state == PROCESS_EXITED && process->code == MEMORY_EXIT_STATUS)
+        fault_write(fault, FAULT_LIMIT, 0, "the machine ran out of memory in stage '%s'; use less", stage);
+    else
+        explain_crash(process, stage, fault);
+}
+
+static bool conclude(const Worker *worker, const Report *report, Verdict *verdict, Error *error) {
+    const char *broken = json_string(report->result, "error", NULL);
+    if (broken) return error_set(error, "%s", broken);
+    if (report->result && worker->process->state == PROCESS_EXITED && worker->process->code == 0)
+        return verdict_from_json(json_get(report->result, "verdict"), verdict, error);
+
+    Error unread;
+    if (!verdict_from_json(json_get(report->stage, "verdict"), verdict, &unread)) *verdict = worker->blank;
+    Fault fault;
+    explain_end(worker, report->stage, &fault);
+    verdict_add_finding(verdict, &fault);
+    return true;
+}
+
+bool worker_verdict(const Worker *worker, Verdict *verdict, Error *error) {
+    Report report = read_report(&worker->process->output);
+    bool concluded = conclude(worker, &report, verdict, error);
+    cJSON_Delete(report.stage);
+    cJSON_Delete(report.result);
+    return concluded;
+}
+
+void worker_free(Worker *worker) {
+    process_free(worker->process);
+    worker->process = NULL;
+}
+
+/* cpu.max holds "QUOTA PERIOD", or "max PERIOD" (Linux, Documentation/admin-guide/cgroup-v2.rst). */
+static double quota_cores(void) {
+    Error absent;
+    char *text = file_read_text("/sys/fs/cgroup/cpu.max", 256, &absent), *rest;
+    if (!text) return INFINITY;
+    double quota = strtod(text, &rest), period = strtod(rest, NULL);
+    free(text);
+    return quota > 0 && period > 0 ? ceil(quota / period) : INFINITY;
+}
+
+int worker_cores(void) {
+    cpu_set_t allowed;
+    long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
+    return (int)fmax(1, fmin((double)cores, quota_cores()));
+}
+
+uint64_t worker_fresh_seed(void) {
+    uint64_t seed;
+    if (getrandom(&seed, sizeof seed, 0) != sizeof seed) seed = (uint64_t)(clock_seconds() * 1e9) << 16;
+    return seed >> 16;
+}

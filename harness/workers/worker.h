@@ -1,0 +1,38 @@
+/* Runs one evaluation in a child process: this binary again, with no secrets in its environment. If the child crashes
+ * or passes a limit, that is a verdict that names the stage. */
+#pragma once
+
+#include "common/process.h"
+#include "evaluator/evaluate.h"
+
+typedef struct {
+    double seconds;
+    size_t memory_bytes;
+} WorkerLimits;
+
+#define WORKER_DEFAULT_SECONDS 90.0
+#define WORKER_DEFAULT_MEMORY ((size_t)4 << 30)
+
+typedef struct {
+    Process *process; /* for process_poll; NULL if the worker is not in use */
+    WorkerLimits limits;
+    Verdict blank; /* stands if the child dies before its first stage */
+} Worker;
+
+/* The request need not outlive the call, and its callback is not used. */
+bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Error *error);
+
+/* Once the process has ended. Fails only if whet's own environment is broken. */
+bool worker_verdict(const Worker *worker, Verdict *verdict, Error *error);
+
+/* Kills the child if it still runs, and leaves the worker not in use. */
+void worker_free(Worker *worker);
+
+/* The verdict on a request before any check has run. */
+void worker_blank_verdict(const Request *request, Verdict *verdict);
+
+/* The cores that this process may use, by its affinity and its control group's quota. */
+int worker_cores(void);
+
+/* A seed that no candidate can foresee. It is small enough for any JSON reader to keep whole. */
+uint64_t worker_fresh_seed(void);
