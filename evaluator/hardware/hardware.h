@@ -40,6 +40,13 @@ bool hardware_find(const char *name, Hardware *hardware, Error *error);
 /* The built-in profiles by index; false past the last. */
 bool hardware_at(size_t index, Hardware *hardware);
 
+/* Whether a card is of the model `name`: "NVIDIA GeForce RTX 4090" is an "rtx4090", and an L40S is not an "L4". */
+bool hardware_is_model(const Hardware *card, const char *name);
+
+/* Fills in the peaks that a driver does not report, by scaling those of the most similar profile to the card's SM
+ * count and clock. */
+void hardware_derive_peaks(Hardware *card);
+
 /* The architecture to compile for, as it follows "sm_": "80", or "90a". */
 void hardware_architecture(const Hardware *hardware, char name[static 8]);
 

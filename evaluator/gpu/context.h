@@ -1,0 +1,27 @@
+/* An open GPU, as the files of this folder share it. */
+#pragma once
+
+#include "evaluator/gpu/driver.h"
+#include "evaluator/gpu/trace.h"
+
+#include <stdatomic.h>
+
+struct Gpu {
+    Driver driver;
+    Trace trace;
+    Hardware hardware;
+    CUdevice card;
+    CUcontext context;
+    CUstream stream;     /* all work goes through it */
+    CUdeviceptr evictor; /* written to flush L2; 0 until the first timing */
+    atomic_bool held;    /* the stream waits while a timed plan is queued; any wait for the stream lets it go */
+};
+
+/* Fills in `driver`, `card` and `hardware`, and loads CUPTI. Takes nothing that needs releasing. */
+GpuStatus card_find(Gpu *gpu, Error *error);
+
+/* Lets the stream go, and waits until it is empty. */
+CUresult gpu_wait(Gpu *gpu);
+
+/* The GPU under a device from gpu_device_open. */
+Gpu *gpu_of_device(Device *device);

@@ -1,0 +1,41 @@
+/* The life of a context and its one stream. */
+#include "evaluator/gpu/context.h"
+
+#include <stdlib.h>
+
+static bool create_stream(Gpu *gpu, Error *error) {
+    const Driver *driver = &gpu->driver;
+    CUresult result = driver->cuDevicePrimaryCtxRetain(&gpu->context, gpu->card);
+    if (result == CUDA_SUCCESS) result = driver->cuCtxSetCurrent(gpu->context);
+    if (result == CUDA_SUCCESS) result = driver->cuStreamCreate(&gpu->stream, CU_STREAM_NON_BLOCKING);
+    return driver_require(driver, result, "open the GPU", error);
+}
+
+Gpu *gpu_open(Error *error) {
+    Gpu *gpu = memory_new(1, sizeof *gpu);
+    if (card_find(gpu, error) == GPU_READY && trace_start(&gpu->trace, error) && create_stream(gpu, error)) return gpu;
+    gpu_close(gpu);
+    return NULL;
+}
+
+CUresult gpu_wait(Gpu *gpu) {
+    atomic_store(&gpu->held, false);
+    return gpu->driver.cuStreamSynchronize(gpu->stream);
+}
+
+/* Results are ignored: after a kernel's fault every call repeats that fault, and releasing the context frees all. */
+void gpu_close(Gpu *gpu) {
+    if (!gpu) return;
+    const Driver *driver = &gpu->driver;
+    if (gpu->stream) gpu_wait(gpu);
+    trace_stop(&gpu->trace);
+    if (gpu->evictor) driver->cuMemFree(gpu->evictor);
+    if (gpu->stream) driver->cuStreamDestroy(gpu->stream);
+    if (gpu->context) {
+        driver->cuCtxSetCurrent(NULL);
+        driver->cuDevicePrimaryCtxRelease(gpu->card);
+    }
+    free(gpu);
+}
+
+const Hardware *gpu_hardware(const Gpu *gpu) { return &gpu->hardware; }
