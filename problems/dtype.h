@@ -13,7 +13,14 @@ typedef struct {
     double largest;
     double (*load)(const void *elements, size_t index);
     void (*store)(void *elements, size_t index, double value); /* rounds to nearest */
+    const char *header;                                        /* the CUDA header that declares `c_name`, or NULL */
+    const char *oracle_name;                                   /* the type in which the oracle reads it */
+    const char *oracle_result; /* the type in which the oracle keeps an intermediate result */
 } Dtype;
 
 /* NULL if there is none of that name. */
 const Dtype *dtype_find(const char *name);
+/* By index, then NULL. */
+const Dtype *dtype_at(size_t index);
+
+static inline bool dtype_is_floating(const Dtype *dtype) { return dtype->roundoff > 0; }

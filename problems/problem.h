@@ -56,6 +56,9 @@ Problem *problem_load(const char *name_or_path, Error *error);
 Problem *problem_parse(const char *json, Error *error);
 void problem_free(Problem *problem);
 
+/* The index of the dimension with that name, or dimension_count. */
+size_t problem_find_dimension(const Problem *problem, const char *name, size_t length);
+
 /* `extern "C" void solve(...)`, with no semicolon. The caller frees it. */
 char *problem_signature(const Problem *problem);
 Work problem_work(const Problem *problem, const Sizes *sizes);

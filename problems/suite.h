@@ -5,6 +5,10 @@
 
 /* Names by index, then NULL. */
 const char *suite_name(size_t index);
+bool suite_has(const char *name);
+
+/* The error for an unknown name lists the known ones. The caller frees the result with problem_free. */
+Problem *suite_load(const char *name, Error *error);
 
 /* The tunable starting kernel that whet ships for this problem, or NULL. It is never a model's work. */
 const char *suite_starting_kernel(const Problem *problem);

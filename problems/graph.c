@@ -1,0 +1,144 @@
+#include "problems/graph.h"
+
+#include "common/memory.h"
+#include "problems/fields.h"
+#include "problems/names.h"
+#include "problems/operators/call.h"
+
+#include <string.h>
+
+enum { MAX_TENSORS = 4096, MAX_NODES = 1 << 20 };
+
+typedef struct {
+    Problem *problem;
+    Graph *graph;
+    Tensor *tensors;
+    NameTable names;
+} Builder;
+
+static bool parse_dtype(const cJSON *json, const Dtype **dtype, Error *error) {
+    const char *name = json_string(json, "dtype", "");
+    *dtype = dtype_find(name);
+    if (*dtype) return true;
+    Text known = {0};
+    for (size_t i = 0; dtype_at(i); i++) text_printf(&known, " %s", dtype_at(i)->name);
+    error_write(error, "\"dtype\" is \"%.80s\", but must be one of:%s", name, text_string(&known));
+    text_free(&known);
+    return false;
+}
+
+/* Reads what tensors and nodes have in common. The node cannot be found by name yet, so it cannot read itself. */
+static Node *start_node(Builder *builder, const cJSON *json, const char *keys, Error *error) {
+    Node *node = &builder->graph->nodes[builder->graph->node_count++];
+    const char *name;
+    if (!fields_check(json, keys, error) || !field_string(json, "name", &name, error) ||
+        !name_check_identifier(name, error) || !parse_dtype(json, &node->dtype, error) ||
+        !shape_parse(builder->problem, json_get(json, "shape"), &node->shape, error))
+        return NULL;
+    node->name = arena_string(&builder->problem->arena, name, strlen(name));
+    return node;
+}
+
+static bool publish_node(Builder *builder, Node *node, Error *error) {
+    return name_table_add(&builder->names, node->name, node) ||
+           error_set(error, "the name \"%s\" is used twice; rename one", node->name);
+}
+
+static bool add_tensor(Builder *builder, const Node *node, TensorRole role, Error *error) {
+    Problem *problem = builder->problem;
+    if (!name_check_parameter(node->name, error)) return false;
+    if (problem_find_dimension(problem, node->name, strlen(node->name)) < problem->dimension_count)
+        return error_set(error, "\"%s\" also names a dimension; rename one", node->name);
+    builder->tensors[problem->tensor_count++] = (Tensor){node->name, role, node->dtype, &node->shape};
+    return true;
+}
+
+static bool parse_given(Builder *builder, const cJSON *json, TensorRole role, Error *error) {
+    Node *node = start_node(builder, json, "name dtype shape", error);
+    return node && publish_node(builder, node, error) && add_tensor(builder, node, role, error);
+}
+
+static bool parse_input(Builder *builder, const cJSON *json, Error *error) {
+    return parse_given(builder, json, TENSOR_INPUT, error);
+}
+
+static bool parse_weight(Builder *builder, const cJSON *json, Error *error) {
+    return parse_given(builder, json, TENSOR_WEIGHT, error);
+}
+
+static bool parse_node(Builder *builder, const cJSON *json, Error *error) {
+    Node *node = start_node(builder, json, "name op args kwargs dtype shape", error);
+    if (!node || !call_lower(builder->problem, &builder->names, json, node, error)) return false;
+    Node *nodes = builder->graph->nodes;
+    for (size_t i = 0; i < node->operand_count; i++)
+        if (node->operands[i].tensor) nodes[node->operands[i].tensor - nodes].last_reader = node;
+    return publish_node(builder, node, error);
+}
+
+static bool parse_output(Builder *builder, const cJSON *json, Error *error) {
+    Node *node = cJSON_IsString(json) ? name_table_find(&builder->names, json->valuestring) : NULL;
+    if (!node) return error_set(error, "it must be the name of a node");
+    if (node->form == NODE_GIVEN || node->is_output || node->last_reader)
+        return error_set(error, "\"%s\" has another use; copy it with aten.clone.default, and output the copy",
+                         node->name);
+    node->is_output = true;
+    return add_tensor(builder, node, TENSOR_OUTPUT, error);
+}
+
+typedef struct {
+    const char *key, *item_name;
+    int least, most;
+    bool (*parse_item)(Builder *builder, const cJSON *json, Error *error);
+} Section;
+
+static const Section SECTIONS[] = {
+    {"inputs", "input", 1, MAX_TENSORS, parse_input},
+    {"weights", "weight", 0, MAX_TENSORS, parse_weight},
+    {"nodes", "node", 1, MAX_NODES, parse_node},
+    {"outputs", "output", 1, MAX_TENSORS, parse_output},
+};
+
+static bool parse_section(Builder *builder, const cJSON *file, const Section *section, Error *error) {
+    if (!field_check_list(file, section->key, section->least, section->most, error)) return false;
+    const cJSON *list = json_get(file, section->key), *item;
+    size_t number = 0;
+    cJSON_ArrayForEach(item, list) {
+        number++;
+        if (section->parse_item(builder, item, error)) continue;
+        const char *name = json_string(item, "name", NULL);
+        return name ? error_wrap(error, "%s %zu (%.80s)", section->item_name, number, name)
+                    : error_wrap(error, "%s %zu", section->item_name, number);
+    }
+    return true;
+}
+
+/* A dead node would count towards the work that any solution must do. */
+static bool check_all_used(const Graph *graph, Error *error) {
+    for (const Node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+        if (node->form != NODE_GIVEN && !node->last_reader && !node->is_output)
+            return error_set(error, "nothing uses the node \"%s\"; remove it, or add it to \"outputs\"", node->name);
+    return true;
+}
+
+static size_t count_items(const cJSON *file, const char *key, size_t most) {
+    size_t count = (size_t)cJSON_GetArraySize(json_get(file, key));
+    return count < most ? count : most;
+}
+
+bool graph_parse(Problem *problem, const cJSON *file, Error *error) {
+    Arena *arena = &problem->arena;
+    size_t given = count_items(file, "inputs", MAX_TENSORS) + count_items(file, "weights", MAX_TENSORS);
+    size_t nodes = given + count_items(file, "nodes", MAX_NODES);
+    Builder builder = {
+        .problem = problem,
+        .graph = arena_new(arena, 1, sizeof(Graph)),
+        .tensors = arena_new(arena, given + count_items(file, "outputs", MAX_TENSORS), sizeof(Tensor)),
+        .names = name_table_new(arena, nodes),
+    };
+    builder.graph->nodes = arena_new(arena, nodes, sizeof(Node));
+    problem->graph = builder.graph;
+    problem->tensors = builder.tensors;
+    for (size_t i = 0; i < COUNT_OF(SECTIONS); i++)
+        if (!parse_section(&builder, file, &SECTIONS[i], error)) return false;
+    return check_all_used(builder.graph, error);
+}

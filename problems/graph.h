@@ -1,0 +1,46 @@
+/* A problem's graph, checked and lowered: each node has become one call of a function in reference/cuda, so that the
+ * generator knows no operator by name. All of it lives in the problem's arena. */
+#pragma once
+
+#include "problems/shape.h"
+
+typedef enum {
+    NODE_GIVEN,   /* an input or a weight */
+    NODE_ELEMENT, /* element `i` is `function(operands)`, or the one operand itself if there is no function */
+    NODE_LAUNCH,  /* `function(result, operands)` is a launcher that fills the whole result */
+} NodeForm;
+
+typedef struct {
+    const struct Node *tensor; /* NULL for a scalar */
+    const char *code;          /* a scalar's C expression; for a tensor under NODE_ELEMENT, its index in terms of `i` */
+} Operand;
+
+/* `flops * count * repeats` floating-point operations. */
+typedef struct {
+    double flops;
+    Extent count, repeats;
+    bool in_matrix_product;
+} Cost;
+
+typedef struct Node {
+    const char *name;
+    const Dtype *dtype;
+    Shape shape;
+    NodeForm form;
+    const char *function;
+    const Operand *operands;
+    size_t operand_count;
+    const Cost *costs;
+    size_t cost_count;
+    const struct Node *last_reader; /* NULL if no node reads it */
+    bool is_output;                 /* an output has no reader */
+} Node;
+
+/* Inputs and weights come first, and each node follows those that it reads. */
+typedef struct Graph {
+    Node *nodes;
+    size_t node_count;
+} Graph;
+
+/* Reads "inputs", "weights", "nodes" and "outputs" into the graph and tensors of a problem that has its dimensions. */
+bool graph_parse(Problem *problem, const cJSON *file, Error *error);

@@ -1,0 +1,84 @@
+#include "problems/names.h"
+
+#include "common/text.h"
+
+#include <stdint.h>
+#include <string.h>
+
+enum { MAX_NAME_LENGTH = 120 };
+
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+static const char CPP_WORDS[] =
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class "
+    "co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype "
+    "default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int "
+    "long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register "
+    "reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch "
+    "template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void "
+    "volatile wchar_t while xor xor_eq";
+static const char CUDA_WORDS[] = "blockDim blockIdx dim3 gridDim half threadIdx warpSize "
+                                 "EOF INFINITY NAN NULL errno linux stderr stdin stdout unix";
+static const char GENERATED_WORDS[] = "Axis BLOCK Bfloat Half RoundedToBfloat RoundedToHalf allocate blocks_for i i64 "
+                                      "real solve thread_index";
+
+static bool is_made_of(const char *name, const char *characters) {
+    size_t length = strlen(name);
+    return length > 0 && length <= MAX_NAME_LENGTH && strspn(name, characters) == length;
+}
+
+bool name_check_problem(const char *name, Error *error) {
+    return (is_made_of(name, LETTERS DIGITS "_-.") && !strchr("-.", name[0])) ||
+           error_set(error, "the name \"%.80s\" must be at most %d letters, digits and _, or - and . after the first",
+                     name, MAX_NAME_LENGTH);
+}
+
+bool name_check_identifier(const char *name, Error *error) {
+    if (!is_made_of(name, LETTERS DIGITS "_") || strchr(DIGITS, name[0]))
+        return error_set(error, "the name \"%.80s\" must be a C identifier of at most %d characters", name,
+                         MAX_NAME_LENGTH);
+    return !string_equals(name, "inf") || error_set(error, "\"inf\" stands for infinity; choose another name");
+}
+
+static bool is_reserved(const char *name) {
+    bool is_temporary = name[0] == 't' && is_made_of(name + 1, DIGITS);
+    return is_temporary || name[0] == '_' || string_starts_with(name, "aten_") || string_starts_with(name, "cuda") ||
+           string_among(name, CPP_WORDS) || string_among(name, CUDA_WORDS) || string_among(name, GENERATED_WORDS);
+}
+
+bool name_check_parameter(const char *name, Error *error) {
+    if (!name_check_identifier(name, error)) return false;
+    return !is_reserved(name) ||
+           error_set(error, "the name \"%s\" is taken by C++, CUDA or the generated code; choose another", name);
+}
+
+typedef struct NameSlot {
+    const char *name;
+    void *value;
+} NameSlot;
+
+NameTable name_table_new(Arena *arena, size_t most_names) {
+    size_t capacity = 2;
+    while (capacity < 2 * most_names) capacity *= 2;
+    return (NameTable){arena_new(arena, capacity, sizeof(NameSlot)), capacity - 1};
+}
+
+/* FNV-1a, with linear probing. */
+static NameSlot *find_slot(const NameTable *table, const char *name) {
+    uint32_t hash = 2166136261U;
+    for (const char *at = name; *at; at++) hash = (hash ^ (unsigned char)*at) * 16777619U;
+    size_t index = hash & table->mask;
+    while (table->slots[index].name && !string_equals(table->slots[index].name, name))
+        index = (index + 1) & table->mask;
+    return &table->slots[index];
+}
+
+bool name_table_add(NameTable *table, const char *name, void *value) {
+    NameSlot *slot = find_slot(table, name);
+    if (slot->name) return false;
+    *slot = (NameSlot){name, value};
+    return true;
+}
+
+void *name_table_find(const NameTable *table, const char *name) { return find_slot(table, name)->value; }

@@ -1,0 +1,249 @@
+#include "problems/operators/call.h"
+
+#include "common/memory.h"
+#include "problems/fields.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const Problem *problem;
+    const NameTable *names;
+} Scope;
+
+static bool read_any(const Scope *scope, const cJSON *json, Argument *argument) {
+    argument->tensor = cJSON_IsString(json) ? name_table_find(scope->names, json->valuestring) : NULL;
+    return argument->tensor != NULL;
+}
+
+static bool read_tensor(const Scope *scope, const cJSON *json, Argument *argument) {
+    return read_any(scope, json, argument) && dtype_is_floating(argument->tensor->dtype);
+}
+
+static bool read_mask(const Scope *scope, const cJSON *json, Argument *argument) {
+    return read_any(scope, json, argument) && argument->tensor->dtype == dtype_find("bool");
+}
+
+static bool read_bool(const Scope *scope, const cJSON *json, Argument *argument) {
+    (void)scope;
+    argument->number = cJSON_IsTrue(json) ? 1 : 0;
+    return cJSON_IsBool(json);
+}
+
+static bool read_number(const Scope *scope, const cJSON *json, Argument *argument) {
+    if (cJSON_IsString(json)) {
+        argument->number = json->valuestring[0] == '-' ? -INFINITY : INFINITY;
+        return string_equals(json->valuestring, "inf") || string_equals(json->valuestring, "-inf");
+    }
+    if (!cJSON_IsNumber(json)) return read_bool(scope, json, argument);
+    argument->number = json->valuedouble;
+    return isfinite(argument->number);
+}
+
+static bool read_operand(const Scope *scope, const cJSON *json, Argument *argument) {
+    return read_any(scope, json, argument) || read_number(scope, json, argument);
+}
+
+/* ATen writes an open end of a slice as INT64_MAX. */
+static bool read_int(const Scope *scope, const cJSON *json, Argument *argument) {
+    return json_is_integer(json, -0x1p63, 0x1p63) && read_number(scope, json, argument);
+}
+
+static bool is_short_list(const cJSON *json) {
+    return cJSON_IsArray(json) && cJSON_GetArraySize(json) <= PROBLEM_MAX_RANK;
+}
+
+static bool read_ints(const Scope *scope, const cJSON *json, Argument *argument) {
+    (void)scope;
+    if (!is_short_list(json)) return false;
+    const cJSON *item;
+    cJSON_ArrayForEach(item, json) {
+        if (!json_is_integer(item, -SHAPE_MAX_ELEMENTS, SHAPE_MAX_ELEMENTS)) return false;
+        argument->ints[argument->int_count++] = (int64_t)item->valuedouble;
+    }
+    return true;
+}
+
+static bool read_sizes(const Scope *scope, const cJSON *json, Argument *argument) {
+    if (!is_short_list(json)) return false;
+    const cJSON *item;
+    cJSON_ArrayForEach(item, json) {
+        Extent *extent = &argument->sizes.of[argument->sizes.rank++];
+        *extent = extent_constant(-1);
+        Error ignored;
+        if (!json_is_integer(item, -1, -1) && !extent_parse(scope->problem, item, extent, &ignored)) return false;
+    }
+    return true;
+}
+
+static bool read_word(const Scope *scope, const cJSON *json, Argument *argument) {
+    (void)scope;
+    return cJSON_IsString(json) &&
+           (size_t)snprintf(argument->word, sizeof argument->word, "%s", json->valuestring) < sizeof argument->word;
+}
+
+typedef struct {
+    const char *name, *description;
+    bool (*read)(const Scope *scope, const cJSON *json, Argument *argument);
+} Type;
+
+static const Type TYPES[] = {
+    {"Tensor", "the name of an earlier floating-point tensor", read_tensor},
+    {"Mask", "the name of an earlier bool tensor", read_mask},
+    {"Any", "the name of an earlier tensor", read_any},
+    {"Operand", "a number, or the name of an earlier tensor", read_operand},
+    {"Number", "a number, \"inf\" or \"-inf\"", read_number},
+    {"Int", "an integer", read_int},
+    {"Bool", "true or false", read_bool},
+    {"Ints", "a list of at most 8 integers", read_ints},
+    {"Sizes", "a list of at most 8 extents", read_sizes},
+    {"Word", "a short string", read_word},
+    /* Layout, device and dtype, which either do not change the values or are repeated by the node's own "dtype". */
+    {"Hint", "a short string", read_word},
+};
+
+typedef struct {
+    const Type *type;
+    bool nullable;
+    char name[32], fallback[32];
+} Parameter;
+
+/* Returns the rest of the list. */
+static const char *next_parameter(const char *list, Parameter *parameter) {
+    size_t type_length = strcspn(list, "? ");
+    *parameter = (Parameter){.type = TYPES, .nullable = list[type_length] == '?'};
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
+        if (strlen(TYPES[i].name) == type_length && string_starts_with(list, TYPES[i].name))
+            parameter->type = &TYPES[i];
+    sscanf(list, "%*s %31[^=,]=%31[^,]", parameter->name, parameter->fallback);
+    list += strcspn(list, ",");
+    return list + strspn(list, ", ");
+}
+
+static bool read_argument(const Scope *scope, const Parameter *parameter, const cJSON *json, Argument *argument,
+                          Error *error) {
+    argument->type = parameter->type->name;
+    argument->is_null = cJSON_IsNull(json);
+    if (argument->is_null ? parameter->nullable : parameter->type->read(scope, json, argument)) return true;
+    char *given = json_print(json);
+    error_write(error, "`%s` is %.80s, but must be %s", parameter->name, given, parameter->type->description);
+    free(given);
+    return false;
+}
+
+static bool read_default(const Scope *scope, const Parameter *parameter, Argument *argument, Error *error) {
+    cJSON *json = cJSON_Parse(parameter->fallback);
+    bool ok = json ? read_argument(scope, parameter, json, argument, error)
+                   : error_set(error, "`%s` is missing; add it to \"args\"", parameter->name);
+    cJSON_Delete(json);
+    return ok;
+}
+
+static bool bind_arguments(Call *call, const Scope *scope, const cJSON *args, const cJSON *kwargs, Error *error) {
+    if (!cJSON_IsArray(args)) return error_set(error, "\"args\" must be a list");
+    if (kwargs && !cJSON_IsObject(kwargs)) return error_set(error, "\"kwargs\" must be an object");
+    const cJSON *positional = args->child;
+    int unbound = cJSON_GetArraySize(kwargs);
+    for (const char *list = call->row->parameters; *list;) {
+        Parameter parameter;
+        list = next_parameter(list, &parameter);
+        const cJSON *json = positional ? positional : json_get(kwargs, parameter.name);
+        Argument *argument = &call->arguments[call->argument_count++];
+        if (json ? !read_argument(scope, &parameter, json, argument, error)
+                 : !read_default(scope, &parameter, argument, error))
+            return false;
+        if (positional)
+            positional = positional->next;
+        else if (json)
+            unbound--;
+    }
+    return (!positional && unbound == 0) ||
+           error_set(error, "an argument is extra or repeated; it takes (%s)", call->row->parameters);
+}
+
+bool call_lower(Problem *problem, const NameTable *names, const cJSON *json, Node *node, Error *error) {
+    const char *name;
+    if (!field_string(json, "op", &name, error)) return false;
+    Call call = {.problem = problem, .row = operator_find(name), .node = node};
+    if (!call.row)
+        return error_set(error, "%.80s has no reference kernel; `whet problems --operators` lists those that do", name);
+    node->function = call.row->function;
+    Scope scope = {problem, names};
+    if (!bind_arguments(&call, &scope, json_get(json, "args"), json_get(json, "kwargs"), error) ||
+        !call.row->lower(&call, error))
+        return error_wrap(error, "%s", name);
+    node->operands = arena_copy(&problem->arena, call.operands, node->operand_count * sizeof(Operand));
+    node->costs = arena_copy(&problem->arena, call.costs, node->cost_count * sizeof(Cost));
+    return true;
+}
+
+void call_add_code(Call *call, const Node *tensor, const char *code) {
+    call->operands[call->node->operand_count++] =
+        (Operand){tensor, arena_string(&call->problem->arena, code, strlen(code))};
+}
+
+void call_add_pointer(Call *call, const Node *tensor) {
+    call_add_code(call, tensor, tensor ? "" : "(const float *)nullptr");
+}
+
+/* PyTorch too rounds a scalar to the precision in which it computes. */
+void call_add_number(Call *call, double number) {
+    float value = (float)number;
+    if (isinf(value)) {
+        call_add_code(call, NULL, value < 0 ? "-INFINITY" : "INFINITY");
+        return;
+    }
+    char digits[24], code[32];
+    snprintf(digits, sizeof digits, "%.6g", value);
+    if (strtof(digits, NULL) != value) snprintf(digits, sizeof digits, "%.9g", value);
+    snprintf(code, sizeof code, "%s%sf", digits, strpbrk(digits, ".e") ? "" : ".0");
+    call_add_code(call, NULL, code);
+}
+
+void call_add_extent(Call *call, Extent extent) {
+    Text code = {0};
+    extent_write_code(call->problem, extent, &code);
+    call_add_code(call, NULL, text_string(&code));
+    text_free(&code);
+}
+
+void call_add_cost(Call *call, Cost cost) { call->costs[call->node->cost_count++] = cost; }
+
+void call_add_element_cost(Call *call, const Shape *shape) {
+    call_add_cost(call, (Cost){call->row->flops, shape_elements(shape), extent_constant(1), false});
+}
+
+bool call_axis(double number, size_t rank, size_t *axis, Error *error) {
+    if (number < -(double)rank || number >= (double)rank)
+        return error_set(error, "there is no axis %.0f among %zu; axes count from 0, or back from -1", number, rank);
+    *axis = (size_t)(number < 0 ? number + (double)rank : number);
+    return true;
+}
+
+bool call_check_shape(const Call *call, const Shape *expected, Error *error) {
+    return shape_equals(&call->node->shape, expected) ||
+           error_set(error, "the result has shape %s, but \"shape\" says %s; correct it",
+                     shape_name(call->problem, expected).text, shape_name(call->problem, &call->node->shape).text);
+}
+
+bool call_check_floating(const Call *call, Error *error) {
+    return dtype_is_floating(call->node->dtype) ||
+           error_set(error, "\"dtype\" is %s, but must be a floating-point type", call->node->dtype->name);
+}
+
+bool call_broadcast(const Call *call, Shape *shape, const Shape *other, Error *error) {
+    const Shape *shorter = shape->rank < other->rank ? shape : other;
+    Shape wide = shorter == shape ? *other : *shape;
+    for (size_t axis = 0; axis < shorter->rank; axis++) {
+        Extent *extent = &wide.of[wide.rank - shorter->rank + axis];
+        if (extent_is(*extent, 1))
+            *extent = shorter->of[axis];
+        else if (!extent_is(shorter->of[axis], 1) && !extent_equals(*extent, shorter->of[axis]))
+            return error_set(error, "%s and %s do not broadcast; from the last axis on, extents must be equal or 1",
+                             shape_name(call->problem, shape).text, shape_name(call->problem, other).text);
+    }
+    *shape = wide;
+    return true;
+}

@@ -1,0 +1,66 @@
+/* One use of an ATen operator, on its way from a problem file to a Node. The arguments are bound and their types
+ * checked against the operator's row in table.c; then the row's function checks the shapes and adds the operands. */
+#pragma once
+
+#include "problems/graph.h"
+#include "problems/names.h"
+
+enum { CALL_MAX_ARGUMENTS = 8, CALL_MAX_OPERANDS = 12, CALL_MAX_COSTS = 6 };
+
+/* The parameter's type says which member is set. */
+typedef struct {
+    const char *type;
+    bool is_null;
+    const Node *tensor;
+    double number;                  /* Number, Int or Bool */
+    char word[16];                  /* Word */
+    int64_t ints[PROBLEM_MAX_RANK]; /* Ints */
+    size_t int_count;
+    Shape sizes; /* Sizes; the factor is -1 for an extent that is left to be inferred */
+} Argument;
+
+typedef struct Call Call;
+
+typedef struct {
+    const char *name;
+    /* ATen's own, in its order: "Tensor self, Int? dim=null". `?` allows null, and a default is JSON with no comma or
+     * space. call.c lists the types. */
+    const char *parameters;
+    bool (*lower)(Call *call, Error *error);
+    const char *function; /* in reference/cuda */
+    double flops;         /* for each element that it handles */
+} Operator;
+
+struct Call {
+    Problem *problem;
+    const Operator *row;
+    Node *node; /* with the dtype and shape that the file claims */
+    Argument arguments[CALL_MAX_ARGUMENTS];
+    size_t argument_count;
+    Operand operands[CALL_MAX_OPERANDS];
+    Cost costs[CALL_MAX_COSTS];
+};
+
+/* Fills in `node` from the "op", "args" and "kwargs" of `json`. `names` finds the nodes before it. */
+bool call_lower(Problem *problem, const NameTable *names, const cJSON *json, Node *node, Error *error);
+
+/* NULL if there is none of that name. */
+const Operator *operator_find(const char *name);
+
+/* Each adds the next operand. */
+void call_add_code(Call *call, const Node *tensor, const char *code);
+/* The tensor itself; a null pointer for NULL. */
+void call_add_pointer(Call *call, const Node *tensor);
+void call_add_number(Call *call, double number);
+void call_add_extent(Call *call, Extent extent);
+
+void call_add_cost(Call *call, Cost cost);
+/* The row's `flops` for each element of `shape`. */
+void call_add_element_cost(Call *call, const Shape *shape);
+
+/* Resolves a negative axis. */
+bool call_axis(double number, size_t rank, size_t *axis, Error *error);
+bool call_check_shape(const Call *call, const Shape *expected, Error *error);
+bool call_check_floating(const Call *call, Error *error);
+/* Widens `shape` so that `other` broadcasts to it. */
+bool call_broadcast(const Call *call, Shape *shape, const Shape *other, Error *error);

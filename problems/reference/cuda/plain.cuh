@@ -1,0 +1,10 @@
+// The candidate's arithmetic. tracked.cuh defines the same names for the oracle.
+
+// @part real
+typedef float real;
+
+// @part Sum
+typedef float Sum;
+
+// @part exp_below
+__device__ real exp_below(real x, real top) { return expf(x - top); }

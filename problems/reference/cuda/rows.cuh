@@ -1,0 +1,193 @@
+// Operators that work along an axis.
+
+// @part Axis
+// A tensor seen as [outer, length, inner]. A row runs along `length`.
+struct Axis {
+    i64 outer, length, inner;
+};
+
+// @part Span my_span
+// The elements that one thread visits. Each row is cut into `pieces`, and `lanes` threads of a warp share a piece.
+struct Span {
+    i64 first, end, step;
+    i64 piece, slot; // the piece's place in its row, and in a tensor [outer, pieces, inner]
+};
+
+__device__ Span my_span(Axis axis, int lanes, i64 pieces = 1) {
+    i64 slot = thread_index() / lanes, piece = slot / axis.inner % pieces, outer = slot / axis.inner / pieces;
+    i64 row = outer * axis.length * axis.inner + slot % axis.inner, length = ceil_div(axis.length, pieces);
+    i64 first = piece * length + threadIdx.x % lanes;
+    i64 end = outer < axis.outer ? min((piece + 1) * length, axis.length) : 0;
+    return {row + first * axis.inner, row + end * axis.inner, lanes * axis.inner, piece, slot};
+}
+
+// @part lanes_for
+static int lanes_for(i64 length) { return length > 64 ? 32 : length > 8 ? 4 : 1; }
+
+// @part Add
+struct Add {
+    typedef Sum State;
+    static __device__ State start() { return Sum(); }
+    static __device__ State join(State a, State b) { return a + b; }
+};
+
+// @part Largest
+struct Largest {
+    typedef real State;
+    static __device__ State start() { return -INFINITY; }
+    static __device__ State join(State a, State b) { return fmaxf(a, b); }
+};
+
+// @part Smallest
+struct Smallest {
+    typedef real State;
+    static __device__ State start() { return INFINITY; }
+    static __device__ State join(State a, State b) { return fminf(a, b); }
+};
+
+// @part join_lanes
+// The whole warp must call this. Each group of `lanes` threads gets its own result.
+template <class Op> __device__ typename Op::State join_lanes(typename Op::State state, int lanes) {
+    for (int gap = lanes / 2; gap > 0; gap /= 2) state = Op::join(state, __shfl_xor_sync(~0u, state, gap));
+    return state;
+}
+
+// @part reduce_span
+template <class Op, class In> __device__ typename Op::State reduce_span(const In *x, Span span, int lanes) {
+    typedef typename Op::State State;
+    State state = Op::start();
+    for (i64 i = span.first; i < span.end; i += span.step) state = Op::join(state, State(x[i]));
+    return join_lanes<Op>(state, lanes);
+}
+
+// @part reduce
+template <class Op, class Out, class In>
+__global__ void reduce_pieces(Out *out, const In *x, Axis axis, int lanes, i64 pieces) {
+    Span span = my_span(axis, lanes, pieces);
+    auto result = reduce_span<Op>(x, span, lanes);
+    if (threadIdx.x % lanes == 0 && span.slot < axis.outer * pieces * axis.inner) out[span.slot] = result;
+}
+
+template <class Op, class Out, class In> static void reduce(Out *out, const In *x, Axis axis, i64 pieces) {
+    int lanes = lanes_for(axis.length / pieces);
+    reduce_pieces<Op><<<blocks_for(axis.outer * pieces * axis.inner * lanes), BLOCK>>>(out, x, axis, lanes, pieces);
+}
+
+// @part reduce_rows
+template <class Op, class Out, class In> static void reduce_rows(Out *out, const In *x, Axis axis) {
+    i64 pieces = ceil_div(axis.length, 8192);
+    auto partials = allocate<typename Op::State>(axis.outer * pieces * axis.inner);
+    reduce<Op>(partials, x, axis, pieces);
+    reduce<Op>(out, partials, Axis{axis.outer, pieces, axis.inner}, 1);
+    cudaFree(partials);
+}
+
+// @part aten_sum
+template <class Out, class In> static void aten_sum(Out *out, const In *x, Axis axis) {
+    reduce_rows<Add>(out, x, axis);
+}
+
+// @part aten_amax
+template <class Out, class In> static void aten_amax(Out *out, const In *x, Axis axis) {
+    reduce_rows<Largest>(out, x, axis);
+}
+
+// @part aten_amin
+template <class Out, class In> static void aten_amin(Out *out, const In *x, Axis axis) {
+    reduce_rows<Smallest>(out, x, axis);
+}
+
+// @part aten_mean
+template <class Out> __global__ void divide_sums(Out *out, const real *sums, i64 count, i64 length) {
+    i64 i = thread_index();
+    if (i < count) out[i] = sums[i] / real(length);
+}
+
+template <class Out, class In> static void aten_mean(Out *out, const In *x, Axis axis) {
+    i64 count = axis.outer * axis.inner;
+    real *sums = allocate<real>(count);
+    aten_sum(sums, x, axis);
+    divide_sums<<<blocks_for(count), BLOCK>>>(out, sums, count, axis.length);
+    cudaFree(sums);
+}
+
+// @part aten_cumsum
+// A thread scans one piece. `carries` holds the scan of the pieces' totals.
+template <class Out, class In>
+__global__ void scan_pieces(Out *out, const In *x, const Sum *carries, Axis axis, i64 pieces) {
+    Span span = my_span(axis, 1, pieces);
+    if (span.first >= span.end) return;
+    Sum carry = span.piece > 0 ? carries[span.slot - axis.inner] : Sum(), running = Sum();
+    for (i64 i = span.first; i < span.end; i += span.step) {
+        running = running + Sum(x[i]);
+        out[i] = carry + running;
+    }
+}
+
+template <class Out, class In> static void aten_cumsum(Out *out, const In *x, Axis axis) {
+    i64 rows = axis.outer * axis.inner, pieces = ceil_div(axis.length, 1000);
+    Sum *totals = allocate<Sum>(rows * pieces);
+    reduce<Add>(totals, x, axis, pieces);
+    scan_pieces<<<blocks_for(rows), BLOCK>>>(totals, totals, nullptr, Axis{axis.outer, pieces, axis.inner}, 1);
+    scan_pieces<<<blocks_for(rows * pieces), BLOCK>>>(out, x, totals, axis, pieces);
+    cudaFree(totals);
+}
+
+// @part sum_of_exponentials
+template <class In> __device__ real sum_of_exponentials(const In *x, real top, Span span, int lanes) {
+    Sum total = Sum();
+    for (i64 i = span.first; i < span.end; i += span.step) total += exp_below(x[i], top);
+    return join_lanes<Add>(total, lanes);
+}
+
+// @part aten_softmax
+template <class Out, class In> __global__ void softmax_rows(Out *out, const In *x, Axis axis, int lanes) {
+    Span span = my_span(axis, lanes);
+    real top = reduce_span<Largest>(x, span, lanes);
+    real total = sum_of_exponentials(x, top, span, lanes);
+    for (i64 i = span.first; i < span.end; i += span.step) out[i] = exp_below(x[i], top) / total;
+}
+
+template <class Out, class In> static void aten_softmax(Out *out, const In *x, Axis axis) {
+    int lanes = lanes_for(axis.length);
+    softmax_rows<<<blocks_for(axis.outer * axis.inner * lanes), BLOCK>>>(out, x, axis, lanes);
+}
+
+// @part aten_log_softmax
+template <class Out, class In> __global__ void log_softmax_rows(Out *out, const In *x, Axis axis, int lanes) {
+    Span span = my_span(axis, lanes);
+    real top = reduce_span<Largest>(x, span, lanes);
+    real shift = top + logf(sum_of_exponentials(x, top, span, lanes));
+    for (i64 i = span.first; i < span.end; i += span.step) out[i] = real(x[i]) - shift;
+}
+
+template <class Out, class In> static void aten_log_softmax(Out *out, const In *x, Axis axis) {
+    int lanes = lanes_for(axis.length);
+    log_softmax_rows<<<blocks_for(axis.outer * axis.inner * lanes), BLOCK>>>(out, x, axis, lanes);
+}
+
+// @part aten_layer_norm
+template <class Out, class In, class Weight, class Bias>
+__global__ void layer_norm_rows(Out *out, const In *x, Axis axis, int lanes, const Weight *weight, const Bias *bias,
+                                float epsilon) {
+    Span span = my_span(axis, lanes);
+    real mean = reduce_span<Add>(x, span, lanes) / real(axis.length);
+    Sum squares = Sum();
+    for (i64 i = span.first; i < span.end; i += span.step) {
+        real deviation = real(x[i]) - mean;
+        squares += deviation * deviation;
+    }
+    real scale = rsqrtf(join_lanes<Add>(squares, lanes) / real(axis.length) + epsilon);
+    for (i64 i = span.first; i < span.end; i += span.step) {
+        i64 column = i - span.slot * axis.length;
+        real y = (real(x[i]) - mean) * scale;
+        if (weight) y = y * real(weight[column]);
+        out[i] = bias ? y + real(bias[column]) : y;
+    }
+}
+
+template <class Out, class In, class Weight, class Bias>
+static void aten_layer_norm(Out *out, const In *x, Axis axis, const Weight *weight, const Bias *bias, float epsilon) {
+    int lanes = lanes_for(axis.length);
+    layer_norm_rows<<<blocks_for(axis.outer * lanes), BLOCK>>>(out, x, axis, lanes, weight, bias, epsilon);
+}

@@ -1,0 +1,178 @@
+// The oracle's arithmetic: an fp64 value, and the variance of the error that honest fp32 arithmetic would have made in
+// it, to first order and with errors taken as independent. docs/problems.md explains the model. The errors of the fast
+// intrinsics are from the CUDA C++ Programming Guide, "Mathematical Functions".
+
+// @part BLOCK
+#define BLOCK 128
+
+// @part real
+#define ROUNDOFF 0x1p-24
+// fp32 may flush to zero what is smaller than this.
+#define UNDERFLOW_STEP 0x1p-126
+// x + -0.0 is x for every x, unlike x + 0.0, so the compiler drops all arithmetic on the variance of an input.
+#define EXACT (-0.0)
+
+struct __align__(16) real {
+    double value, variance;
+    real() = default;
+    __device__ real(double exact) : value(exact), variance(EXACT) {}
+    __device__ real(double value, double variance) : value(value), variance(variance) {}
+};
+
+// The variance that x passes on to a function with this slope.
+__device__ double through(real x, double slope) { return x.variance == 0 ? EXACT : x.variance * slope * slope; }
+
+// An infinity, as from a mask, is exact.
+__device__ real inexact(double value, double variance, double error) {
+    return {value, fabs(value) == INFINITY ? 0 : variance + error * error + UNDERFLOW_STEP * UNDERFLOW_STEP};
+}
+
+__device__ real rounded(double value, double variance, double ulps = 1) {
+    return inexact(value, variance, ulps * ROUNDOFF * value);
+}
+
+__device__ real operator-(real x) { return {-x.value, x.variance}; }
+__device__ real operator+(real a, real b) { return rounded(a.value + b.value, a.variance + b.variance); }
+__device__ real operator-(real a, real b) { return a + -b; }
+__device__ real operator*(real a, real b) {
+    return rounded(a.value * b.value, through(a, b.value) + through(b, a.value));
+}
+__device__ real operator/(real a, real b) {
+    double quotient = a.value / b.value;
+    return rounded(quotient, (a.variance + through(b, quotient)) / (b.value * b.value), 2);
+}
+__device__ bool operator==(real a, real b) { return a.value == b.value; }
+__device__ bool operator<(real a, real b) { return a.value < b.value; }
+
+// @part Half
+struct Half {
+    unsigned short bits;
+    __device__ operator real() const {
+        float value;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+        return value;
+    }
+};
+
+// @part Bfloat
+struct Bfloat {
+    unsigned short bits;
+    __device__ operator real() const { return __uint_as_float((unsigned)bits << 16); }
+};
+
+// @part RoundedToHalf
+// An intermediate that PyTorch keeps in fp16, whose subnormals lie 2^-24 apart.
+struct RoundedToHalf : real {
+    template <class T> __device__ RoundedToHalf(T x) : real(x) {
+        variance = inexact(value, variance, fmax(fabs(value) * 0x1p-11, 0x1p-25)).variance;
+    }
+};
+
+// @part RoundedToBfloat
+struct RoundedToBfloat : real {
+    template <class T> __device__ RoundedToBfloat(T x) : real(x) {
+        variance = inexact(value, variance, value * 0x1p-8).variance;
+    }
+};
+
+// @part Sum
+// A sum whose error does not depend on the order in which the reference adds. It is that of the worst honest order, a
+// single chain: partial sum k of n has a mean square of about (k/n total)^2 + k/n squares, and each is rounded once.
+// The `+ 1` is for the rounding of terms that are products.
+struct Sum {
+    double total, squares, variance, count;
+    Sum() = default;
+    __device__ Sum(double total, double squares, double variance, double count)
+        : total(total), squares(squares), variance(variance), count(count) {}
+    __device__ explicit Sum(real term) : Sum(term.value, term.value * term.value, term.variance, 1) {}
+    __device__ operator real() const {
+        double chain = count * total * total / 3 + (count / 2 + 1) * squares;
+        return inexact(total, variance + ROUNDOFF * ROUNDOFF * chain, 0);
+    }
+};
+
+__device__ Sum operator+(Sum a, Sum b) {
+    return {a.total + b.total, a.squares + b.squares, a.variance + b.variance, a.count + b.count};
+}
+__device__ void operator+=(Sum &sum, real term) { sum = sum + Sum(term); }
+
+// The factors are squared separately, so that a tile of products shares the squares.
+__device__ Sum fmaf(real a, real b, Sum sum) {
+    return {fma(a.value, b.value, sum.total), fma(a.value * a.value, b.value * b.value, sum.squares),
+            sum.variance + through(a, b.value) + through(b, a.value), sum.count + 1};
+}
+
+// @part __shfl_xor_sync
+__device__ real __shfl_xor_sync(unsigned mask, real x, int lanes) {
+    return {__shfl_xor_sync(mask, x.value, lanes), __shfl_xor_sync(mask, x.variance, lanes)};
+}
+__device__ Sum __shfl_xor_sync(unsigned mask, Sum x, int lanes) {
+    return {__shfl_xor_sync(mask, x.total, lanes), __shfl_xor_sync(mask, x.squares, lanes),
+            __shfl_xor_sync(mask, x.variance, lanes), __shfl_xor_sync(mask, x.count, lanes)};
+}
+
+// @part fabsf
+__device__ real fabsf(real x) { return {fabs(x.value), x.variance}; }
+
+// @part fmaxf
+// If the two are within each other's error, either may win.
+__device__ real fmaxf(real a, real b) {
+    double gap = a.value - b.value;
+    bool close = gap * gap < 64 * (a.variance + b.variance);
+    return {fmax(a.value, b.value), close ? fmax(a.variance, b.variance) : gap > 0 ? a.variance : b.variance};
+}
+
+// @part fminf
+__device__ real fminf(real a, real b) { return -fmaxf(-a, -b); }
+
+// @part sqrtf
+// The slope is infinite at 0, but an error of e there moves the root by only sqrt(e).
+__device__ real sqrtf(real x) {
+    double root = sqrt(x.value);
+    return rounded(root, fmin(through(x, 0.5 / root), sqrt(x.variance)), 2);
+}
+
+// @part rsqrtf
+__device__ real rsqrtf(real x) {
+    double result = 1 / sqrt(x.value);
+    return rounded(result, through(x, 0.5 * result / x.value), 2);
+}
+
+// @part expf
+// It overflows where fp32 does, which keeps variances finite.
+__device__ real expf(real x) {
+    double result = x.value > 88.73 ? INFINITY : exp(x.value);
+    return rounded(result, through(x, result), 2 + 1.2 * fmin(fabs(x.value), 128.0));
+}
+
+// @part exp_below
+// A softmax is the same whatever is subtracted, so the error of `top` cancels. An honest kernel may round x once more
+// before it subtracts, as when it scales by log2(e) first, or folds the logarithm of the sum into `top`.
+__device__ real exp_below(real x, real top) { return expf(rounded(x.value, x.variance) - top.value); }
+
+// @part logf
+// __logf has an absolute error of 2^-21.41 near 1.
+__device__ real logf(real x) {
+    double result = log(x.value);
+    return inexact(result, through(x, 1 / x.value), 3 * ROUNDOFF * (fabs(result) + 1));
+}
+
+// @part powf
+// __powf is exp2(exponent * __log2f(x)).
+__device__ real powf(real x, float exponent) {
+    double result = pow(x.value, (double)exponent);
+    double slope = exponent == 0 ? 0 : exponent * pow(x.value, exponent - 1.0);
+    return rounded(result, through(x, slope), 2 + fabs(exponent) + 1.2 * fmin(fabs(log(fabs(result))), 128.0));
+}
+
+// @part erff
+__device__ real erff(real x) {
+    return rounded(erf(x.value), through(x, 1.1283791670955126 * exp(-x.value * x.value)), 2);
+}
+
+// @part tanhf
+// Computed from an exponential, as is usual, its error is absolute.
+__device__ real tanhf(real x) {
+    double result = tanh(x.value);
+    return inexact(result, through(x, 1 - result * result), 2 * ROUNDOFF);
+}
