@@ -13,8 +13,14 @@ typedef struct {
     Problem *problem;
     Graph *graph;
     Tensor *tensors;
-    NameTable names;
+    Scope scope;
 } Builder;
+
+Node *scope_find(const Scope *scope, const cJSON *name) {
+    const char *string = cJSON_GetStringValue(name);
+    const uint64_t *index = string ? map_find(&scope->indices, string, strlen(string)) : NULL;
+    return index ? &scope->nodes[*index] : NULL;
+}
 
 static bool parse_dtype(const cJSON *json, const Dtype **dtype, Error *error) {
     const char *name = json_string(json, "dtype", "");
@@ -40,8 +46,11 @@ static Node *start_node(Builder *builder, const cJSON *json, const char *keys, E
 }
 
 static bool publish_node(Builder *builder, Node *node, Error *error) {
-    return name_table_add(&builder->names, node->name, node) ||
-           error_set(error, "the name \"%s\" is used twice; rename one", node->name);
+    Scope *scope = &builder->scope;
+    if (map_find(&scope->indices, node->name, strlen(node->name)))
+        return error_set(error, "the name \"%s\" is used twice; rename one", node->name);
+    *map_insert(&scope->indices, node->name, strlen(node->name)) = (uint64_t)(node - scope->nodes);
+    return true;
 }
 
 static bool add_tensor(Builder *builder, const Node *node, TensorRole role, Error *error) {
@@ -68,7 +77,7 @@ static bool parse_weight(Builder *builder, const cJSON *json, Error *error) {
 
 static bool parse_node(Builder *builder, const cJSON *json, Error *error) {
     Node *node = start_node(builder, json, "name op args kwargs dtype shape", error);
-    if (!node || !call_lower(builder->problem, &builder->names, json, node, error)) return false;
+    if (!node || !call_lower(builder->problem, &builder->scope, json, node, error)) return false;
     Node *nodes = builder->graph->nodes;
     for (size_t i = 0; i < node->operand_count; i++)
         if (node->operands[i].tensor) nodes[node->operands[i].tensor - nodes].last_reader = node;
@@ -76,7 +85,7 @@ static bool parse_node(Builder *builder, const cJSON *json, Error *error) {
 }
 
 static bool parse_output(Builder *builder, const cJSON *json, Error *error) {
-    Node *node = cJSON_IsString(json) ? name_table_find(&builder->names, json->valuestring) : NULL;
+    Node *node = scope_find(&builder->scope, json);
     if (!node) return error_set(error, "it must be the name of a node");
     if (node->form == NODE_GIVEN || node->is_output || node->last_reader)
         return error_set(error, "\"%s\" has another use; copy it with aten.clone.default, and output the copy",
@@ -133,12 +142,13 @@ bool graph_parse(Problem *problem, const cJSON *file, Error *error) {
         .problem = problem,
         .graph = arena_new(arena, 1, sizeof(Graph)),
         .tensors = arena_new(arena, given + count_items(file, "outputs", MAX_TENSORS), sizeof(Tensor)),
-        .names = name_table_new(arena, nodes),
+        .scope = {.nodes = arena_new(arena, nodes, sizeof(Node))},
     };
-    builder.graph->nodes = arena_new(arena, nodes, sizeof(Node));
+    builder.graph->nodes = builder.scope.nodes;
     problem->graph = builder.graph;
     problem->tensors = builder.tensors;
-    for (size_t i = 0; i < COUNT_OF(SECTIONS); i++)
-        if (!parse_section(&builder, file, &SECTIONS[i], error)) return false;
-    return check_all_used(builder.graph, error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(SECTIONS); i++) ok = parse_section(&builder, file, &SECTIONS[i], error);
+    map_free(&builder.scope.indices);
+    return ok && check_all_used(builder.graph, error);
 }

@@ -2,6 +2,7 @@
  * generator knows no operator by name. All of it lives in the problem's arena. */
 #pragma once
 
+#include "common/map.h"
 #include "problems/shape.h"
 
 typedef enum {
@@ -41,6 +42,15 @@ typedef struct Graph {
     Node *nodes;
     size_t node_count;
 } Graph;
+
+/* The nodes that have been read so far. */
+typedef struct {
+    Node *nodes;
+    Map indices; /* by name */
+} Scope;
+
+/* The node that the JSON string names, or NULL. */
+Node *scope_find(const Scope *scope, const cJSON *name);
 
 /* Reads "inputs", "weights", "nodes" and "outputs" into the graph and tensors of a problem that has its dimensions. */
 bool graph_parse(Problem *problem, const cJSON *file, Error *error);

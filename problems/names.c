@@ -2,7 +2,6 @@
 
 #include "common/text.h"
 
-#include <stdint.h>
 #include <string.h>
 
 enum { MAX_NAME_LENGTH = 120 };
@@ -52,33 +51,3 @@ bool name_check_parameter(const char *name, Error *error) {
     return !is_reserved(name) ||
            error_set(error, "the name \"%s\" is taken by C++, CUDA or the generated code; choose another", name);
 }
-
-typedef struct NameSlot {
-    const char *name;
-    void *value;
-} NameSlot;
-
-NameTable name_table_new(Arena *arena, size_t most_names) {
-    size_t capacity = 2;
-    while (capacity < 2 * most_names) capacity *= 2;
-    return (NameTable){arena_new(arena, capacity, sizeof(NameSlot)), capacity - 1};
-}
-
-/* FNV-1a, with linear probing. */
-static NameSlot *find_slot(const NameTable *table, const char *name) {
-    uint32_t hash = 2166136261U;
-    for (const char *at = name; *at; at++) hash = (hash ^ (unsigned char)*at) * 16777619U;
-    size_t index = hash & table->mask;
-    while (table->slots[index].name && !string_equals(table->slots[index].name, name))
-        index = (index + 1) & table->mask;
-    return &table->slots[index];
-}
-
-bool name_table_add(NameTable *table, const char *name, void *value) {
-    NameSlot *slot = find_slot(table, name);
-    if (slot->name) return false;
-    *slot = (NameSlot){name, value};
-    return true;
-}
-
-void *name_table_find(const NameTable *table, const char *name) { return find_slot(table, name)->value; }

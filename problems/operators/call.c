@@ -8,55 +8,50 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    const Problem *problem;
-    const NameTable *names;
-} Scope;
-
-static bool read_any(const Scope *scope, const cJSON *json, Argument *argument) {
-    argument->tensor = cJSON_IsString(json) ? name_table_find(scope->names, json->valuestring) : NULL;
+static bool read_any(const Call *call, const cJSON *json, Argument *argument) {
+    argument->tensor = scope_find(call->scope, json);
     return argument->tensor != NULL;
 }
 
-static bool read_tensor(const Scope *scope, const cJSON *json, Argument *argument) {
-    return read_any(scope, json, argument) && dtype_is_floating(argument->tensor->dtype);
+static bool read_tensor(const Call *call, const cJSON *json, Argument *argument) {
+    return read_any(call, json, argument) && dtype_is_floating(argument->tensor->dtype);
 }
 
-static bool read_mask(const Scope *scope, const cJSON *json, Argument *argument) {
-    return read_any(scope, json, argument) && argument->tensor->dtype == dtype_find("bool");
+static bool read_mask(const Call *call, const cJSON *json, Argument *argument) {
+    return read_any(call, json, argument) && argument->tensor->dtype == dtype_find("bool");
 }
 
-static bool read_bool(const Scope *scope, const cJSON *json, Argument *argument) {
-    (void)scope;
+static bool read_bool(const Call *call, const cJSON *json, Argument *argument) {
+    (void)call;
     argument->number = cJSON_IsTrue(json) ? 1 : 0;
     return cJSON_IsBool(json);
 }
 
-static bool read_number(const Scope *scope, const cJSON *json, Argument *argument) {
+static bool read_number(const Call *call, const cJSON *json, Argument *argument) {
     if (cJSON_IsString(json)) {
         argument->number = json->valuestring[0] == '-' ? -INFINITY : INFINITY;
         return string_equals(json->valuestring, "inf") || string_equals(json->valuestring, "-inf");
     }
-    if (!cJSON_IsNumber(json)) return read_bool(scope, json, argument);
+    if (!cJSON_IsNumber(json)) return read_bool(call, json, argument);
     argument->number = json->valuedouble;
     return isfinite(argument->number);
 }
 
-static bool read_operand(const Scope *scope, const cJSON *json, Argument *argument) {
-    return read_any(scope, json, argument) || read_number(scope, json, argument);
+static bool read_operand(const Call *call, const cJSON *json, Argument *argument) {
+    return read_any(call, json, argument) || read_number(call, json, argument);
 }
 
 /* ATen writes an open end of a slice as INT64_MAX. */
-static bool read_int(const Scope *scope, const cJSON *json, Argument *argument) {
-    return json_is_integer(json, -0x1p63, 0x1p63) && read_number(scope, json, argument);
+static bool read_int(const Call *call, const cJSON *json, Argument *argument) {
+    return json_is_integer(json, -0x1p63, 0x1p63) && read_number(call, json, argument);
 }
 
 static bool is_short_list(const cJSON *json) {
     return cJSON_IsArray(json) && cJSON_GetArraySize(json) <= PROBLEM_MAX_RANK;
 }
 
-static bool read_ints(const Scope *scope, const cJSON *json, Argument *argument) {
-    (void)scope;
+static bool read_ints(const Call *call, const cJSON *json, Argument *argument) {
+    (void)call;
     if (!is_short_list(json)) return false;
     const cJSON *item;
     cJSON_ArrayForEach(item, json) {
@@ -66,27 +61,27 @@ static bool read_ints(const Scope *scope, const cJSON *json, Argument *argument)
     return true;
 }
 
-static bool read_sizes(const Scope *scope, const cJSON *json, Argument *argument) {
+static bool read_sizes(const Call *call, const cJSON *json, Argument *argument) {
     if (!is_short_list(json)) return false;
     const cJSON *item;
     cJSON_ArrayForEach(item, json) {
         Extent *extent = &argument->sizes.of[argument->sizes.rank++];
         *extent = extent_constant(-1);
         Error ignored;
-        if (!json_is_integer(item, -1, -1) && !extent_parse(scope->problem, item, extent, &ignored)) return false;
+        if (!json_is_integer(item, -1, -1) && !extent_parse(call->problem, item, extent, &ignored)) return false;
     }
     return true;
 }
 
-static bool read_word(const Scope *scope, const cJSON *json, Argument *argument) {
-    (void)scope;
+static bool read_word(const Call *call, const cJSON *json, Argument *argument) {
+    (void)call;
     return cJSON_IsString(json) &&
            (size_t)snprintf(argument->word, sizeof argument->word, "%s", json->valuestring) < sizeof argument->word;
 }
 
 typedef struct {
     const char *name, *description;
-    bool (*read)(const Scope *scope, const cJSON *json, Argument *argument);
+    bool (*read)(const Call *call, const cJSON *json, Argument *argument);
 } Type;
 
 static const Type TYPES[] = {
@@ -122,26 +117,26 @@ static const char *next_parameter(const char *list, Parameter *parameter) {
     return list + strspn(list, ", ");
 }
 
-static bool read_argument(const Scope *scope, const Parameter *parameter, const cJSON *json, Argument *argument,
+static bool read_argument(const Call *call, const Parameter *parameter, const cJSON *json, Argument *argument,
                           Error *error) {
     argument->type = parameter->type->name;
     argument->is_null = cJSON_IsNull(json);
-    if (argument->is_null ? parameter->nullable : parameter->type->read(scope, json, argument)) return true;
+    if (argument->is_null ? parameter->nullable : parameter->type->read(call, json, argument)) return true;
     char *given = json_print(json);
     error_write(error, "`%s` is %.80s, but must be %s", parameter->name, given, parameter->type->description);
     free(given);
     return false;
 }
 
-static bool read_default(const Scope *scope, const Parameter *parameter, Argument *argument, Error *error) {
+static bool read_default(const Call *call, const Parameter *parameter, Argument *argument, Error *error) {
     cJSON *json = cJSON_Parse(parameter->fallback);
-    bool ok = json ? read_argument(scope, parameter, json, argument, error)
+    bool ok = json ? read_argument(call, parameter, json, argument, error)
                    : error_set(error, "`%s` is missing; add it to \"args\"", parameter->name);
     cJSON_Delete(json);
     return ok;
 }
 
-static bool bind_arguments(Call *call, const Scope *scope, const cJSON *args, const cJSON *kwargs, Error *error) {
+static bool bind_arguments(Call *call, const cJSON *args, const cJSON *kwargs, Error *error) {
     if (!cJSON_IsArray(args)) return error_set(error, "\"args\" must be a list");
     if (kwargs && !cJSON_IsObject(kwargs)) return error_set(error, "\"kwargs\" must be an object");
     const cJSON *positional = args->child;
@@ -151,8 +146,8 @@ static bool bind_arguments(Call *call, const Scope *scope, const cJSON *args, co
         list = next_parameter(list, &parameter);
         const cJSON *json = positional ? positional : json_get(kwargs, parameter.name);
         Argument *argument = &call->arguments[call->argument_count++];
-        if (json ? !read_argument(scope, &parameter, json, argument, error)
-                 : !read_default(scope, &parameter, argument, error))
+        if (json ? !read_argument(call, &parameter, json, argument, error)
+                 : !read_default(call, &parameter, argument, error))
             return false;
         if (positional)
             positional = positional->next;
@@ -163,15 +158,14 @@ static bool bind_arguments(Call *call, const Scope *scope, const cJSON *args, co
            error_set(error, "an argument is extra or repeated; it takes (%s)", call->row->parameters);
 }
 
-bool call_lower(Problem *problem, const NameTable *names, const cJSON *json, Node *node, Error *error) {
+bool call_lower(Problem *problem, const Scope *scope, const cJSON *json, Node *node, Error *error) {
     const char *name;
     if (!field_string(json, "op", &name, error)) return false;
-    Call call = {.problem = problem, .row = operator_find(name), .node = node};
+    Call call = {.problem = problem, .scope = scope, .row = operator_find(name), .node = node};
     if (!call.row)
         return error_set(error, "%.80s has no reference kernel; `whet problems --operators` lists those that do", name);
     node->function = call.row->function;
-    Scope scope = {problem, names};
-    if (!bind_arguments(&call, &scope, json_get(json, "args"), json_get(json, "kwargs"), error) ||
+    if (!bind_arguments(&call, json_get(json, "args"), json_get(json, "kwargs"), error) ||
         !call.row->lower(&call, error))
         return error_wrap(error, "%s", name);
     node->operands = arena_copy(&problem->arena, call.operands, node->operand_count * sizeof(Operand));

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "problems/graph.h"
-#include "problems/names.h"
 
 enum { CALL_MAX_ARGUMENTS = 8, CALL_MAX_OPERANDS = 12, CALL_MAX_COSTS = 6 };
 
@@ -33,6 +32,7 @@ typedef struct {
 
 struct Call {
     Problem *problem;
+    const Scope *scope;
     const Operator *row;
     Node *node; /* with the dtype and shape that the file claims */
     Argument arguments[CALL_MAX_ARGUMENTS];
@@ -41,8 +41,8 @@ struct Call {
     Cost costs[CALL_MAX_COSTS];
 };
 
-/* Fills in `node` from the "op", "args" and "kwargs" of `json`. `names` finds the nodes before it. */
-bool call_lower(Problem *problem, const NameTable *names, const cJSON *json, Node *node, Error *error);
+/* Fills in `node` from the "op", "args" and "kwargs" of `json`. */
+bool call_lower(Problem *problem, const Scope *scope, const cJSON *json, Node *node, Error *error);
 
 /* NULL if there is none of that name. */
 const Operator *operator_find(const char *name);
