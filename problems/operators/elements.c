@@ -2,6 +2,7 @@
 #include "problems/operators/lower.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Where an element of the result lies in an argument: its coordinates times `strides`, plus the offsets. */
 typedef struct {
@@ -72,6 +73,15 @@ static void add_broadcast(Call *call, const Node *tensor) {
     add_element(call, tensor, &access);
 }
 
+/* A kernel may write 0.3 or 0.3f, and the difference shows where a sum cancels, so the oracle must know. */
+static void add_scalar_operand(Call *call, double number) {
+    call_add_number(call, number);
+    if ((float)number == number) return;
+    char *code = string_format("aten_scalar(%s)", call->operands[--call->node->operand_count].code);
+    call_add_code(call, NULL, code);
+    free(code);
+}
+
 /* Passes the tensors and numbers among the arguments to the row's function, in their order. */
 static bool lower_pointwise(Call *call, Error *error) {
     const Argument *end = call->arguments + call->argument_count;
@@ -82,7 +92,9 @@ static bool lower_pointwise(Call *call, Error *error) {
     for (const Argument *argument = call->arguments; argument < end; argument++) {
         if (argument->tensor)
             add_broadcast(call, argument->tensor);
-        else if (string_among(argument->type, "Number Operand"))
+        else if (string_equals(argument->type, "Operand"))
+            add_scalar_operand(call, argument->number);
+        else if (string_equals(argument->type, "Number"))
             call_add_number(call, argument->number);
     }
     call->node->form = NODE_ELEMENT;

@@ -6,5 +6,8 @@ typedef float real;
 // @part Sum
 typedef float Sum;
 
+// @part aten_scalar
+__device__ real aten_scalar(float x) { return x; }
+
 // @part exp_below
 __device__ real exp_below(real x, real top) { return expf(x - top); }

@@ -44,6 +44,10 @@ __device__ real operator/(real a, real b) {
 __device__ bool operator==(real a, real b) { return a.value == b.value; }
 __device__ bool operator<(real a, real b) { return a.value < b.value; }
 
+// @part aten_scalar
+// A constant that was rounded to fp32.
+__device__ real aten_scalar(float x) { return rounded(x, 0); }
+
 // @part Half
 struct Half {
     unsigned short bits;
