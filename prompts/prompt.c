@@ -1,0 +1,216 @@
+#include "prompts/prompt.h"
+
+#include "common/embedded.h"
+#include "common/file.h"
+#include "common/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+extern const EmbeddedFile PROMPT_TEMPLATES[];
+
+enum { MAX_TEMPLATE_BYTES = 1 << 20 };
+
+typedef enum { CONTRACT, TASK, PARENT, ATTEMPT, WRITE, IMPROVE, REPAIR, ANSWER, PART_COUNT } Part;
+
+static const struct {
+    const char *file;
+    const char *names; /* those that it may use */
+} PARTS[PART_COUNT] = {
+    [CONTRACT] = {"contract.md", ""},
+    [TASK] = {"task.md", "hardware name description pytorch signature tensors dimensions"},
+    [PARENT] = {"parent.md", "id source verdict"},
+    [ATTEMPT] = {"attempt.md", "id source verdict"},
+    [WRITE] = {"write.md", ""},
+    [IMPROVE] = {"improve.md", ""},
+    [REPAIR] = {"repair.md", ""},
+    [ANSWER] = {"answer.md", ""},
+};
+
+struct Prompter {
+    char *templates[PART_COUNT];
+    Text prefix;
+};
+
+/* A list of these ends with a zeroed one. */
+typedef struct {
+    const char *name, *text;
+} Value;
+
+typedef struct {
+    const char *start, *end; /* NULL if there are no more */
+    char name[32];
+} Slot;
+
+/* Braces around anything but a name are ordinary text, as in C's `{{1, 2}}`. */
+static Slot next_slot(const char *text) {
+    Slot slot = {0};
+    for (const char *at = text; (at = strstr(at, "{{")); at++) {
+        size_t length = strspn(at + 2, "abcdefghijklmnopqrstuvwxyz_");
+        if (!length || length >= sizeof slot.name || !string_starts_with(at + 2 + length, "}}")) continue;
+        slot = (Slot){.start = at, .end = at + length + 4};
+        memcpy(slot.name, at + 2, length);
+        break;
+    }
+    return slot;
+}
+
+static void append_trimmed(Text *text, const char *string) {
+    size_t length = strlen(string);
+    while (length && string[length - 1] == '\n') length--;
+    text_append_bytes(text, string, length);
+}
+
+/* One pass, so that braces in a value are never taken for a slot. */
+static void render(const Prompter *prompter, Part part, const Value *values, Text *text) {
+    const char *rest = prompter->templates[part];
+    if (text->length) text_append(text, "\n");
+    for (Slot slot = next_slot(rest); slot.start; rest = slot.end, slot = next_slot(rest)) {
+        text_append_bytes(text, rest, (size_t)(slot.start - rest));
+        for (const Value *value = values; value && value->name; value++)
+            if (string_equals(value->name, slot.name)) append_trimmed(text, value->text);
+    }
+    append_trimmed(text, rest);
+    text_append(text, "\n");
+}
+
+static bool check_slots(const char *text, Part part, const char *path, Error *error) {
+    for (Slot slot = next_slot(text); slot.start; slot = next_slot(slot.end))
+        if (!string_among(slot.name, PARTS[part].names))
+            return error_set(error, "%s uses {{%s}}, which has no value; the names there are: %s", path, slot.name,
+                             *PARTS[part].names ? PARTS[part].names : "(none)");
+    return true;
+}
+
+static bool load_override(Prompter *prompter, const char *folder, Part part, Error *error) {
+    char *path = string_format("%s/%s", folder, PARTS[part].file);
+    bool loaded = access(path, F_OK) != 0;
+    if (!loaded) {
+        prompter->templates[part] = file_read_text(path, MAX_TEMPLATE_BYTES, error);
+        loaded = prompter->templates[part] && check_slots(prompter->templates[part], part, path, error);
+    }
+    free(path);
+    return loaded;
+}
+
+static bool load_overrides(Prompter *prompter, const char *folder, Error *error) {
+    bool found = false;
+    for (Part part = 0; part < PART_COUNT; part++) {
+        if (!load_override(prompter, folder, part, error)) return false;
+        found = found || prompter->templates[part];
+    }
+    if (found) return true;
+    Text files = {0};
+    for (Part part = 0; part < PART_COUNT; part++) text_printf(&files, " %s", PARTS[part].file);
+    error_write(error, "%s holds no prompt template; give a folder with any of:%s", folder, text_string(&files));
+    text_free(&files);
+    return false;
+}
+
+/* Adds the name of each dimension that an extent equals at every size. The shapes' own formulas are private to
+ * problems/, so this tries a second size, where all the dimensions differ. */
+static void describe_shape(const Problem *problem, const Tensor *tensor, const Sizes *sizes, Text *text) {
+    Sizes other = *sizes;
+    int64_t value = 0, extents[PROBLEM_MAX_RANK], other_extents[PROBLEM_MAX_RANK];
+    for (size_t i = 0; i < problem->dimension_count; i++) {
+        int64_t step = problem->dimensions[i].step;
+        value = other.of[i] = ((value > sizes->of[i] ? value : sizes->of[i]) / step + 1) * step;
+    }
+    size_t rank = tensor_extents(tensor, sizes, extents);
+    tensor_extents(tensor, &other, other_extents);
+    for (size_t axis = 0; axis < rank; axis++) {
+        text_append(text, axis ? ", " : "");
+        for (size_t i = 0; i < problem->dimension_count; i++)
+            if (extents[axis] == sizes->of[i] && other_extents[axis] == other.of[i])
+                text_printf(text, "%s = ", problem->dimensions[i].name);
+        text_printf(text, "%" PRId64, extents[axis]);
+    }
+}
+
+static char *describe_tensors(const Problem *problem, const Sizes *sizes) {
+    static const char *const ROLES[] = {
+        [TENSOR_INPUT] = "input", [TENSOR_WEIGHT] = "weight", [TENSOR_OUTPUT] = "output"};
+    Text text = {0};
+    for (size_t i = 0; i < problem->tensor_count; i++) {
+        const Tensor *tensor = &problem->tensors[i];
+        text_printf(&text, "- `%s`: %s, %s, [", tensor->name, ROLES[tensor->role], tensor->dtype->name);
+        describe_shape(problem, tensor, sizes, &text);
+        text_append(&text, "]\n");
+    }
+    return text_take(&text);
+}
+
+static char *describe_dimensions(const Problem *problem, const Sizes *sizes) {
+    Text text = {0};
+    for (size_t i = 0; i < problem->dimension_count; i++)
+        text_printf(&text, "- `%s`: timed at %" PRId64 ", step %" PRId64 "\n", problem->dimensions[i].name,
+                    sizes->of[i], problem->dimensions[i].step);
+    return text_take(&text);
+}
+
+static void write_prefix(Prompter *prompter, const Problem *problem, const Sizes *sizes, const Hardware *hardware) {
+    Text profile = {0};
+    hardware_describe(hardware, &profile);
+    char *signature = problem_signature(problem);
+    char *tensors = describe_tensors(problem, sizes), *dimensions = describe_dimensions(problem, sizes);
+    const Value values[] = {
+        {"hardware", text_string(&profile)},
+        {"name", problem->name},
+        {"description", problem->description},
+        {"pytorch", problem->pytorch},
+        {"signature", signature},
+        {"tensors", tensors},
+        {"dimensions", dimensions},
+        {0},
+    };
+    render(prompter, CONTRACT, NULL, &prompter->prefix);
+    render(prompter, TASK, values, &prompter->prefix);
+    free(dimensions);
+    free(tensors);
+    free(signature);
+    text_free(&profile);
+}
+
+Prompter *prompt_open(const char *folder, const Problem *problem, const Sizes *sizes, const Hardware *hardware,
+                      Error *error) {
+    Prompter *prompter = memory_new(1, sizeof *prompter);
+    if (folder && !load_overrides(prompter, folder, error)) {
+        prompt_close(prompter);
+        return NULL;
+    }
+    for (Part part = 0; part < PART_COUNT; part++)
+        if (!prompter->templates[part])
+            prompter->templates[part] = memory_copy_string(embedded_find(PROMPT_TEMPLATES, PARTS[part].file));
+    write_prefix(prompter, problem, sizes, hardware);
+    return prompter;
+}
+
+void prompt_close(Prompter *prompter) {
+    if (!prompter) return;
+    for (Part part = 0; part < PART_COUNT; part++) free(prompter->templates[part]);
+    text_free(&prompter->prefix);
+    free(prompter);
+}
+
+static void render_exhibit(const Prompter *prompter, Part part, const Exhibit *exhibit, Text *text) {
+    Text verdict = {0};
+    verdict_describe(exhibit->verdict, exhibit->source, &verdict);
+    char *id = string_format("%" PRId64, exhibit->id);
+    const Value values[] = {{"id", id}, {"source", exhibit->source}, {"verdict", text_string(&verdict)}, {0}};
+    render(prompter, part, values, text);
+    free(id);
+    text_free(&verdict);
+}
+
+char *prompt_write(const Prompter *prompter, const Exhibit *parents, size_t parent_count, const Exhibit *attempt) {
+    Text text = {0};
+    text_append(&text, text_string(&prompter->prefix));
+    for (size_t i = 0; i < parent_count; i++) render_exhibit(prompter, PARENT, &parents[i], &text);
+    if (attempt) render_exhibit(prompter, ATTEMPT, attempt, &text);
+    Part request = parent_count || attempt ? IMPROVE : WRITE;
+    render(prompter, attempt && attempt->verdict->outcome != OUTCOME_OK ? REPAIR : request, NULL, &text);
+    render(prompter, ANSWER, NULL, &text);
+    return text_take(&text);
+}

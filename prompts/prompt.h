@@ -1,0 +1,26 @@
+/* Writes prompts from the text templates in templates/, where {{name}} stands for a value. A prompt is, in order:
+ *     contract.md, task.md                  the same all through a run, so that a provider can cache them
+ *     parent.md for each parent, attempt.md
+ *     write.md, improve.md or repair.md, then answer.md */
+#pragma once
+
+#include "evaluator/hardware/hardware.h"
+#include "evaluator/verdict.h"
+#include "problems/problem.h"
+
+typedef struct Prompter Prompter;
+
+/* A file in `folder`, which may be NULL, replaces the built-in template of its name. */
+Prompter *prompt_open(const char *folder, const Problem *problem, const Sizes *sizes, const Hardware *hardware,
+                      Error *error);
+void prompt_close(Prompter *prompter);
+
+/* An earlier candidate to show. */
+typedef struct {
+    int64_t id;
+    const char *source;
+    const Verdict *verdict;
+} Exhibit;
+
+/* `attempt` may be NULL. The caller frees the result. */
+char *prompt_write(const Prompter *prompter, const Exhibit *parents, size_t parent_count, const Exhibit *attempt);
