@@ -1,5 +1,7 @@
 # An object library, so that the tests can link the same commands to a scripted evaluator.
-add_library(whet_cli OBJECT arguments.c eval.c main.c output.c problems.c reference.c task.c)
+add_library(whet_cli OBJECT
+    main.c arguments.c output.c progress.c settings.c summary.c task.c
+    doctor.c eval.c evolve.c problems.c prompt.c reference.c show.c)
 target_link_libraries(whet_cli PUBLIC whet_harness)
 
 add_executable(whet)

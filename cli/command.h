@@ -3,10 +3,12 @@
 
 #include "cli/arguments.h"
 
+/* The first three are exit statuses. */
 typedef enum {
     STATUS_OK,
     STATUS_NOT_OK, /* the thing judged */
-    STATUS_ERROR,  /* a wrong call or a broken environment */
+    STATUS_BROKEN, /* a wrong call or a broken environment, which the command has explained */
+    STATUS_ERROR,  /* the same, and so the same exit status, but `error` explains it */
 } Status;
 
 typedef struct {

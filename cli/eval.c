@@ -5,16 +5,6 @@
 
 #include <stdlib.h>
 
-static bool judge(const Request *request, const WorkerLimits *limits, Verdict *verdict, Error *error) {
-    Worker worker;
-    if (!worker_start(&worker, request, limits, error)) return false;
-    while (worker.process->state == PROCESS_RUNNING) process_poll(&worker.process, 1);
-    output_text(stderr, text_string(&worker.process->log));
-    bool judged = worker_verdict(&worker, verdict, error);
-    worker_free(&worker);
-    return judged;
-}
-
 static void print_verdict(const Request *request, const Verdict *verdict, bool as_json) {
     if (as_json) {
         cJSON *json = verdict_to_json(verdict);
@@ -43,7 +33,11 @@ static Status eval_source(const Arguments *arguments, const Task *task, const ch
     };
     WorkerLimits limits = task_worker_limits(arguments);
     Verdict verdict;
-    if (!judge(&request, &limits, &verdict, error)) return STATUS_ERROR;
+    Text log = {0};
+    bool judged = worker_evaluate(&request, &limits, &verdict, &log, error);
+    output_text(stderr, text_string(&log));
+    text_free(&log);
+    if (!judged) return STATUS_ERROR;
     print_verdict(&request, &verdict, arguments_has(arguments, "--json"));
     return verdict.outcome == OUTCOME_OK ? STATUS_OK : STATUS_NOT_OK;
 }

@@ -7,9 +7,8 @@
 #include <string.h>
 
 static const Command *const COMMANDS[] = {
-    &PROBLEMS_COMMAND,
-    &REFERENCE_COMMAND,
-    &EVAL_COMMAND,
+    &DOCTOR_COMMAND, &PROBLEMS_COMMAND, &REFERENCE_COMMAND, &PROMPT_COMMAND,
+    &EVAL_COMMAND,   &EVOLVE_COMMAND,   &SHOW_COMMAND,
 };
 
 static void print_overview(void) {
@@ -67,7 +66,7 @@ int main(int argc, char **argv) {
     Error error;
     Status status = dispatch(argv + 1, &error);
     if (status == STATUS_ERROR) report_error(argv + 1, &error);
-    if (fflush(stdout) == 0 && !ferror(stdout)) return (int)status;
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status == STATUS_ERROR ? STATUS_BROKEN : (int)status;
     fprintf(stderr, "whet: cannot write to stdout: %s; send it somewhere else\n", strerror(errno));
-    return STATUS_ERROR;
+    return STATUS_BROKEN;
 }

@@ -41,6 +41,16 @@ void output_document(const char *text) {
         fputs(text, stdout);
 }
 
+void output_named_document(const char *name, const char *text, bool as_json) {
+    if (!as_json) {
+        output_document(text);
+        return;
+    }
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, name, text);
+    output_json(json);
+}
+
 void output_json(cJSON *value) {
     char *text = json_print(value);
     output_document(text);

@@ -13,5 +13,8 @@ void output_format(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 /* To stdout: cleaned for a terminal, and byte for byte into a file or a pipe. */
 void output_document(const char *text);
 
+/* The same, or as the JSON {NAME: text}. */
+void output_named_document(const char *name, const char *text, bool as_json);
+
 /* One line on stdout. Frees the value. */
 void output_json(cJSON *value);

@@ -13,23 +13,12 @@ static char *choose_source(const Problem *problem, bool starting, Error *error) 
     return NULL;
 }
 
-static void print_source(const Problem *problem, const char *source, bool as_json) {
-    if (!as_json) {
-        output_document(source);
-        return;
-    }
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "problem", problem->name);
-    cJSON_AddStringToObject(json, "source", source);
-    output_json(json);
-}
-
 static Status run_reference(const Arguments *arguments, Error *error) {
     Problem *problem = problem_load(arguments->operands.items[0], error);
     if (!problem) return STATUS_ERROR;
     char *source = choose_source(problem, arguments_has(arguments, "--starting"), error);
     Status status = source ? STATUS_OK : STATUS_ERROR;
-    if (source) print_source(problem, source, arguments_has(arguments, "--json"));
+    if (source) output_named_document("source", source, arguments_has(arguments, "--json"));
     free(source);
     problem_free(problem);
     return status;

@@ -16,6 +16,11 @@ const Flag WORKER_FLAGS[] = {
     {0},
 };
 
+const Flag PROMPT_FLAGS[] = {
+    {"--prompts", FLAG_TEXT, "DIR", "templates that replace the built-in ones of the same names"},
+    {0},
+};
+
 bool task_load(const Arguments *arguments, Task *task, Error *error) {
     task->problem = problem_load(arguments->operands.items[0], error);
     if (!task->problem) return false;
@@ -27,6 +32,11 @@ bool task_load(const Arguments *arguments, Task *task, Error *error) {
         return true;
     problem_free(task->problem);
     return false;
+}
+
+Prompter *task_open_prompter(const Arguments *arguments, const Task *task, Error *error) {
+    const char *folder = arguments_text(arguments, "--prompts", NULL);
+    return prompt_open(folder, task->problem, &task->sizes, &task->target.hardware, error);
 }
 
 WorkerLimits task_worker_limits(const Arguments *arguments) {

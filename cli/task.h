@@ -3,9 +3,11 @@
 
 #include "cli/arguments.h"
 #include "harness/workers/worker.h"
+#include "prompts/prompt.h"
 
 extern const Flag TASK_FLAGS[];   /* --gpu, --device, --size */
 extern const Flag WORKER_FLAGS[]; /* --eval-timeout, --eval-memory, --seed */
+extern const Flag PROMPT_FLAGS[]; /* --prompts */
 
 typedef struct {
     Problem *problem;
@@ -16,5 +18,6 @@ typedef struct {
 /* From the first operand and TASK_FLAGS. On success, the caller frees `problem` with problem_free. */
 bool task_load(const Arguments *arguments, Task *task, Error *error);
 
+Prompter *task_open_prompter(const Arguments *arguments, const Task *task, Error *error);
 WorkerLimits task_worker_limits(const Arguments *arguments);
 uint64_t task_seed(const Arguments *arguments);

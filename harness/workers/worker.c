@@ -143,6 +143,16 @@ void worker_free(Worker *worker) {
     worker->process = NULL;
 }
 
+bool worker_evaluate(const Request *request, const WorkerLimits *limits, Verdict *verdict, Text *log, Error *error) {
+    Worker worker;
+    if (!worker_start(&worker, request, limits, error)) return false;
+    while (worker.process->state == PROCESS_RUNNING) process_poll(&worker.process, 1);
+    if (log) text_append(log, text_string(&worker.process->log));
+    bool judged = worker_verdict(&worker, verdict, error);
+    worker_free(&worker);
+    return judged;
+}
+
 /* cpu.max holds "QUOTA PERIOD", or "max PERIOD" (Linux, Documentation/admin-guide/cgroup-v2.rst). */
 static double quota_cores(void) {
     Error absent;

@@ -28,6 +28,9 @@ bool worker_verdict(const Worker *worker, Verdict *verdict, Error *error);
 /* Kills the child if it still runs, and leaves the worker not in use. */
 void worker_free(Worker *worker);
 
+/* All three in one call. If `log` is given, the child's stderr is appended to it. */
+bool worker_evaluate(const Request *request, const WorkerLimits *limits, Verdict *verdict, Text *log, Error *error);
+
 /* The verdict on a request before any check has run. */
 void worker_blank_verdict(const Request *request, Verdict *verdict);
 

@@ -1,0 +1,141 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "evaluator/compile/binary.h"
+#include "evaluator/gpu/choose.h"
+#include "evaluator/gpu/gpu.h"
+#include "harness/llm/llm.h"
+#include "harness/workers/worker.h"
+#include "problems/reference.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each check says what it found, or what is missing and how to mend that. */
+
+static bool check_toolkit(Text *detail) {
+    int version = compile_toolkit_version();
+    text_printf(detail, "NVRTC %d.%d", version / 1000, version % 1000 / 10);
+    return version > 0;
+}
+
+static bool judge_reference(const Problem *problem, Verdict *verdict, Error *error) {
+    Target target;
+    if (!gpu_choose_target(NULL, NULL, &target, error)) return false;
+    char *source = reference_candidate(problem);
+    Request request = {problem, source, &target, .quick = true, .seed = worker_fresh_seed(), .threads = worker_cores()};
+    for (size_t i = 0; i < problem->dimension_count; i++) request.sizes.of[i] = 64 * problem->dimensions[i].step;
+    bool judged =
+        worker_evaluate(&request, &(WorkerLimits){WORKER_DEFAULT_SECONDS, WORKER_DEFAULT_MEMORY}, verdict, NULL, error);
+    free(source);
+    return judged;
+}
+
+static bool check_evaluator(Text *detail) {
+    Error error;
+    Verdict verdict;
+    Problem *problem = problem_load("transpose", &error);
+    bool judged = problem && judge_reference(problem, &verdict, &error), ok = judged && verdict.outcome == OUTCOME_OK;
+    problem_free(problem);
+    if (ok)
+        text_printf(detail, "a worker judged a reference kernel ok, with a %s time for %s",
+                    time_source_name(verdict.time_source), verdict.gpu);
+    else if (judged)
+        text_printf(detail, "a reference kernel was rejected (%s); rebuild with scripts/quickstart",
+                    verdict.findings[0].message);
+    else
+        text_append(detail, error.message);
+    return ok;
+}
+
+static bool check_gpu(Text *detail) {
+    Error error;
+    Hardware hardware;
+    bool ready = gpu_probe(&hardware, &error) == GPU_READY;
+    if (ready)
+        text_printf(detail, "%s, compute capability %d.%d", hardware.name, hardware.major, hardware.minor);
+    else
+        text_append(detail, error.message);
+    return ready;
+}
+
+static bool check_cupti(Text *detail) {
+    Error error;
+    unsigned version;
+    bool found = gpu_probe_cupti(&version, &error);
+    if (found)
+        text_printf(detail, "API version %u, for timing on a GPU", version);
+    else
+        text_append(detail, error.message);
+    return found;
+}
+
+static bool check_keys(Text *detail) {
+    bool any = false;
+    for (size_t i = 0; llm_key_variable(i); i++) {
+        const char *key = getenv(llm_key_variable(i));
+        any = any || (key && *key);
+        text_printf(detail, "%s%s %s", i ? ", " : "", llm_key_variable(i), key && *key ? "is set" : "is not set");
+    }
+    if (!any) text_append(detail, "; export one for a hosted model (the tuner, cmd: and local servers need none)");
+    return any;
+}
+
+/* Reads the package's metadata, because importing it takes seconds. */
+static bool check_pytorch(Text *detail) {
+    static const char *const COMMAND[] = {"python3", "-c", "import importlib.metadata as m; print(m.version('torch'))",
+                                          NULL};
+    Error error;
+    Process *python = process_run(&(ProcessOptions){COMMAND, .seconds = 20, .output_bytes = 256}, &error);
+    bool found = python && python->state == PROCESS_EXITED && python->code == 0;
+    if (found)
+        text_printf(detail, "version %.*s", (int)strcspn(text_string(&python->output), "\n"),
+                    text_string(&python->output));
+    else
+        text_append(detail, "python3 has no torch; the loop does not need it, and `pip install torch` adds it");
+    process_free(python);
+    return found;
+}
+
+static const struct {
+    const char *name;
+    bool required;
+    bool (*run)(Text *detail);
+} CHECKS[] = {
+    {"toolkit", true, check_toolkit}, {"evaluator", true, check_evaluator}, {"gpu", false, check_gpu},
+    {"cupti", false, check_cupti},    {"keys", false, check_keys},          {"pytorch", false, check_pytorch},
+};
+
+/* Adds the check to `results`, and returns false if the loop cannot run for want of it. */
+static bool run_check(size_t index, cJSON *results, bool print) {
+    Text detail = {0};
+    bool found = CHECKS[index].run(&detail), required = CHECKS[index].required;
+    const char *state = found ? "ok" : required ? "BROKEN" : "absent";
+    if (print) output_format(stdout, "%-10s %-7s %s\n", CHECKS[index].name, state, text_string(&detail));
+    cJSON *result = cJSON_AddObjectToObject(results, CHECKS[index].name);
+    cJSON_AddBoolToObject(result, "found", found);
+    cJSON_AddBoolToObject(result, "required", required);
+    cJSON_AddStringToObject(result, "detail", text_string(&detail));
+    text_free(&detail);
+    return found || !required;
+}
+
+static Status run_doctor(const Arguments *arguments, Error *error) {
+    (void)error;
+    bool as_json = arguments_has(arguments, "--json"), ready = true;
+    cJSON *json = cJSON_CreateObject(), *results = cJSON_AddObjectToObject(json, "checks");
+    for (size_t i = 0; i < COUNT_OF(CHECKS); i++) ready = run_check(i, results, !as_json) && ready;
+    cJSON_AddBoolToObject(json, "ready", ready);
+    cJSON_AddStringToObject(json, "version", WHET_VERSION);
+    if (as_json) {
+        output_json(json);
+    } else {
+        puts(ready ? "\nReady. Try: whet evolve softmax" : "\nwhet cannot run until what is broken is mended.");
+        cJSON_Delete(json);
+    }
+    return ready ? STATUS_OK : STATUS_BROKEN;
+}
+
+const Command DOCTOR_COMMAND = {
+    {"doctor", "Say what this machine has, and how to mend what it lacks.", "", 0, 0, {0}},
+    run_doctor,
+};

@@ -1,0 +1,116 @@
+#include "cli/progress.h"
+
+#include "cli/output.h"
+#include "cli/summary.h"
+#include "common/clock.h"
+#include "harness/search/knobs.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { MAX_MESSAGE_BYTES = 160 };
+static const double REDRAW_SECONDS = 0.1;
+
+static void erase(Progress *progress) {
+    if (progress->drawn) fputs("\r\033[K", stderr);
+    progress->drawn = false;
+}
+
+static int terminal_columns(void) {
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+static void on_tick(void *context, const char *activity, const Summary *summary) {
+    Progress *progress = context;
+    if (!progress->live || (progress->drawn && clock_seconds() - progress->drawn_at < REDRAW_SECONDS)) return;
+    const SearchOptions *options = progress->options;
+    Text line = {0};
+    text_printf(&line, "%.0f s | %zu", summary->seconds, summary->candidates - summary->pending);
+    if (isfinite(options->limits.candidates)) text_printf(&line, "/%.0f", options->limits.candidates);
+    text_printf(&line, " judged, %zu ok", summary->ok);
+    if (summary->best) text_printf(&line, " | best %.1f us %s", summary->best_us, summary_time_source(options));
+    if (summary->spending.usd > 0) text_printf(&line, " | $%.2f", summary->spending.usd);
+    text_printf(&line, " | %s", activity);
+    fprintf(stderr, "\r%.*s\033[K", terminal_columns() - 1, text_string(&line));
+    text_free(&line);
+    progress->drawn = true;
+    progress->drawn_at = clock_seconds();
+}
+
+static void on_note(void *progress, const char *note) {
+    erase(progress);
+    output_format(stderr, "%s\n", note);
+}
+
+static void describe_finding(const Fault *finding, Text *text) {
+    if (finding->kind != FAULT_COMPILE_ERROR) text_printf(text, "%s: ", fault_kind_name(finding->kind));
+    if (finding->line) text_printf(text, "line %d: ", finding->line);
+    size_t whole = strcspn(finding->message, "\n"), length = whole < MAX_MESSAGE_BYTES ? whole : MAX_MESSAGE_BYTES;
+    while (length && (finding->message[length] & 0xc0) == 0x80) length--; /* not inside a UTF-8 character */
+    text_printf(text, "%.*s%s", (int)length, finding->message, length < whole ? "..." : "");
+}
+
+static void describe_knobs(const char *source, Text *text) {
+    Knobs *knobs = knobs_parse(source);
+    char *setting = knobs_describe(knobs, &knobs->defaults);
+    if (*setting) text_printf(text, "  [%s]", setting);
+    free(setting);
+    knobs_free(knobs);
+}
+
+static void describe_result(const Candidate *candidate, const Summary *summary, Text *text) {
+    const Verdict *verdict = &candidate->verdict;
+    if (verdict->outcome == OUTCOME_OK)
+        text_printf(text, "%.1f us %s", verdict->time_us, time_source_name(verdict->time_source));
+    else
+        describe_finding(&verdict->findings[0], text);
+    if (candidate->origin != ORIGIN_MODEL) describe_knobs(candidate->source, text);
+    if (candidate->repeats)
+        text_printf(text, "  (repeats #%" PRId64 ")", candidate->repeats);
+    else if (!verdict->quick)
+        text_append(text, summary->best == candidate->id ? "  (full checks: new best)" : "  (full checks)");
+}
+
+static void on_verdict(void *context, const Candidate *candidate, const Summary *summary) {
+    enum { RED = 31, GREEN = 32, YELLOW = 33 };
+    static const int COLOURS[] = {
+        [OUTCOME_OK] = GREEN, [OUTCOME_COMPILE_ERROR] = RED, [OUTCOME_FLAWED] = RED, [OUTCOME_UNSUPPORTED] = YELLOW};
+    Progress *progress = context;
+    erase(progress);
+    fprintf(stderr, "#%-4" PRId64 " %-16s", candidate->id, origin_name(candidate->origin));
+    if (progress->colour) fprintf(stderr, "\033[%dm", COLOURS[candidate->verdict.outcome]);
+    fprintf(stderr, "%-14s%s", outcome_name(candidate->verdict.outcome), progress->colour ? "\033[0m" : "");
+    Text result = {0};
+    describe_result(candidate, summary, &result);
+    output_format(stderr, "%s\n", text_string(&result));
+    text_free(&result);
+}
+
+static void introduce(const SearchOptions *options) {
+    char *sizes = sizes_format(options->problem, &options->sizes);
+    output_format(stderr, "Run %" PRId64 ": %s at %s for %s, by %s (%s).\n", options->run, options->problem->name,
+                  sizes, options->target->hardware.name, options->model_spec, options->strategy->name);
+    free(sizes);
+    if (!options->target->measured)
+        fputs("No GPU is in use: kernels run in the emulator, and their times are modelled.\n", stderr);
+    if (!options->model)
+        fputs("No model is in use: the tuner only tries other values for `// @tune` macros.\n"
+              "To have a model write kernels, add --model openai:NAME (with OPENAI_API_KEY, or --base-url for a local\n"
+              "server), anthropic:NAME, gemini:NAME or cmd:COMMAND.\n",
+              stderr);
+}
+
+Observer progress_start(Progress *progress, const SearchOptions *options) {
+    const char *terminal = getenv("TERM"), *no_colour = getenv("NO_COLOR");
+    bool live = isatty(STDERR_FILENO) && !(terminal && string_equals(terminal, "dumb"));
+    *progress = (Progress){.options = options, .live = live, .colour = live && !(no_colour && *no_colour)};
+    introduce(options);
+    return (Observer){on_verdict, on_tick, on_note, progress};
+}
+
+void progress_end(Progress *progress) { erase(progress); }

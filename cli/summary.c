@@ -1,0 +1,116 @@
+#include "cli/summary.h"
+
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *summary_time_source(const SearchOptions *options) {
+    return time_source_name(options->target->measured ? TIME_MEASURED : TIME_MODELLED);
+}
+
+static double speedup(const Summary *summary) { return summary->best ? summary->start_us / summary->best_us : NAN; }
+
+static void describe_counts(const Summary *summary, Text *text) {
+    static const char *const REASONS[] = {
+        [STOP_NONE] = "Under way",
+        [STOP_CANDIDATES] = "Reached --max-candidates",
+        [STOP_TIME] = "Reached --max-time",
+        [STOP_COST] = "Reached --max-cost",
+        [STOP_EXHAUSTED] = "Tried every setting of the `// @tune` macros",
+        [STOP_INTERRUPTED] = "Interrupted",
+        [STOP_ERROR] = "Stopped by an error",
+    };
+    text_printf(text, "\n%s: %zu candidate%s, %zu ok, in %.0f s.\n", REASONS[summary->stop], summary->candidates,
+                summary->candidates == 1 ? "" : "s", summary->ok, summary->seconds);
+    if (summary->pending) text_printf(text, "%zu more will be judged on --resume.\n", summary->pending);
+}
+
+static void describe_time(const SearchOptions *options, const char *label, double us, const char *remark, Text *text) {
+    if (isfinite(us)) text_printf(text, "  %-16s %10.1f us %s  %s\n", label, us, summary_time_source(options), remark);
+}
+
+static void describe_times(const SearchOptions *options, const Summary *summary, Text *text) {
+    static const char *const AUTHORS[] = {
+        [ORIGIN_REFERENCE] = "the reference itself",
+        [ORIGIN_STARTING_KERNEL] = "the starting kernel itself",
+        [ORIGIN_TUNER] = "found by the tuner",
+        [ORIGIN_MODEL] = "written by the model",
+    };
+    char *best =
+        string_format("#%" PRId64 ", %s; passed the full checks", summary->best, AUTHORS[summary->best_origin]);
+    describe_time(options, "start", summary->start_us, "the generated reference", text);
+    describe_time(options, "starting kernel", summary->starting_kernel_us, "ships with whet", text);
+    describe_time(options, "best", summary->best_us, best, text);
+    free(best);
+    if (isfinite(summary->floor_us))
+        text_printf(text, "  %-16s %10.1f us by the peak rates of %s\n", "floor", summary->floor_us,
+                    options->target->hardware.name);
+    if (isfinite(speedup(summary)))
+        text_printf(text, "  %-16s %10.2f x  %s  over the start\n", "speedup", speedup(summary),
+                    summary_time_source(options));
+}
+
+static void describe_spending(const Spending *spending, Text *text) {
+    if (spending->input_tokens || spending->output_tokens)
+        text_printf(text, "Tokens: %" PRId64 " in, %" PRId64 " out.\n", spending->input_tokens,
+                    spending->output_tokens);
+    if (spending->usd > 0)
+        text_printf(text, "Cost: $%.4f%s.\n", spending->usd, spending->unpriced ? ", and replies with no price" : "");
+}
+
+static void describe_next_step(const Summary *summary, const char *archive_path, Text *text) {
+    if (!summary->best) {
+        text_append(text, "No candidate has passed the full checks.\n");
+        return;
+    }
+    const char *quote = strpbrk(archive_path, " \t\"$&();<>|*?`") ? "'" : "";
+    text_printf(text, "To get the best kernel: whet show %" PRId64, summary->best);
+    if (!string_equals(archive_path, ARCHIVE_DEFAULT_PATH))
+        text_printf(text, " --db %s%s%s", quote, archive_path, quote);
+    text_append(text, " > best.cu\n");
+}
+
+void summary_print(FILE *stream, const SearchOptions *options, const Summary *summary, const char *archive_path) {
+    Text text = {0};
+    describe_counts(summary, &text);
+    describe_times(options, summary, &text);
+    describe_spending(&summary->spending, &text);
+    describe_next_step(summary, archive_path, &text);
+    output_text(stream, text_string(&text));
+    text_free(&text);
+}
+
+/* cJSON writes NaN and infinities as null. */
+cJSON *summary_to_json(const SearchOptions *options, const Summary *summary, const char *archive_path) {
+    char *sizes = sizes_format(options->problem, &options->sizes);
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "problem", options->problem->name);
+    cJSON_AddNumberToObject(json, "candidates", (double)summary->candidates);
+    cJSON_AddNumberToObject(json, "ok", (double)summary->ok);
+    cJSON_AddNumberToObject(json, "pending", (double)summary->pending);
+    cJSON_AddNumberToObject(json, "start_us", summary->start_us);
+    cJSON_AddNumberToObject(json, "starting_kernel_us", summary->starting_kernel_us);
+    cJSON_AddNumberToObject(json, "best_us", summary->best_us);
+    cJSON_AddNumberToObject(json, "floor_us", summary->floor_us);
+    cJSON_AddNumberToObject(json, "speedup", round(speedup(summary) * 1000) / 1000);
+    cJSON_AddStringToObject(json, "source", summary_time_source(options));
+    cJSON_AddStringToObject(json, "gpu", options->target->hardware.name);
+    cJSON_AddStringToObject(json, "size", sizes);
+    cJSON_AddNumberToObject(json, "best_id", summary->best ? (double)summary->best : NAN);
+    cJSON_AddItemToObject(json, "best_origin",
+                          summary->best ? cJSON_CreateString(origin_name(summary->best_origin)) : cJSON_CreateNull());
+    cJSON_AddStringToObject(json, "model", options->model_spec);
+    cJSON_AddStringToObject(json, "strategy", options->strategy->name);
+    cJSON_AddNumberToObject(json, "input_tokens", (double)summary->spending.input_tokens);
+    cJSON_AddNumberToObject(json, "output_tokens", (double)summary->spending.output_tokens);
+    cJSON_AddNumberToObject(json, "cost_usd", summary->spending.unpriced ? NAN : summary->spending.usd);
+    cJSON_AddNumberToObject(json, "seconds", round(summary->seconds * 1000) / 1000);
+    cJSON_AddStringToObject(json, "stop", stop_name(summary->stop));
+    cJSON_AddNumberToObject(json, "run", (double)options->run);
+    cJSON_AddStringToObject(json, "db", archive_path);
+    free(sizes);
+    return json;
+}

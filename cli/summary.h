@@ -1,0 +1,14 @@
+/* The result of a search, for people and as JSON. */
+#pragma once
+
+#include "harness/search/search.h"
+
+#include <stdio.h>
+
+/* "modelled" or "measured" */
+const char *summary_time_source(const SearchOptions *options);
+
+void summary_print(FILE *stream, const SearchOptions *options, const Summary *summary, const char *archive_path);
+
+/* The caller frees it with cJSON_Delete. */
+cJSON *summary_to_json(const SearchOptions *options, const Summary *summary, const char *archive_path);

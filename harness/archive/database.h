@@ -1,0 +1,52 @@
+/* The archive's SQLite file: opening it safely, and running the statements of statements.sql by name. */
+#pragma once
+
+#include "common/error.h"
+
+#include <sqlite3.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    sqlite3 *connection;
+    char *path;
+    int lock_file;
+} Database;
+
+/* A parameter of a statement. A list of them ends with a zeroed one. */
+typedef struct {
+    enum { SQL_END, SQL_NULL, SQL_INTEGER, SQL_REAL, SQL_TEXT } type;
+    int64_t integer;
+    double real;
+    const char *text;
+} SqlValue;
+
+static inline SqlValue sql_integer(int64_t integer) { return (SqlValue){SQL_INTEGER, .integer = integer}; }
+/* These three are SQL's NULL for 0, NaN and NULL. */
+static inline SqlValue sql_id(int64_t id) { return (SqlValue){id ? SQL_INTEGER : SQL_NULL, .integer = id}; }
+static inline SqlValue sql_real(double real) { return (SqlValue){SQL_REAL, .real = real}; }
+static inline SqlValue sql_text(const char *text) { return (SqlValue){SQL_TEXT, .text = text}; }
+
+#define SQL_VALUES(...) ((const SqlValue[]){__VA_ARGS__, {0}})
+
+/* For writing, a missing or empty file becomes an archive. A file that is not a sound archive of this version is
+ * refused, and left as it was. Call database_close whatever the result. */
+bool database_open(Database *database, const char *path, bool writable, Error *error);
+void database_close(Database *database);
+
+typedef bool RowReader(sqlite3_stmt *row, void *context, Error *error);
+
+/* `values` may be NULL. */
+bool database_query(Database *database, const char *name, const SqlValue *values, RowReader *read, void *context,
+                    Error *error);
+/* If `id` is given, it gets that of the new row. */
+bool database_write(Database *database, const char *name, const SqlValue *values, int64_t *id, Error *error);
+/* Never NULL. */
+const char *database_text(sqlite3_stmt *row, int column);
+
+bool database_begin(Database *database, Error *error);
+/* Commits if `succeeded`, and otherwise rolls back and keeps the error as it is. */
+bool database_end(Database *database, bool succeeded, Error *error);
+
+/* Takes a numbered lock until database_close or the death of the process. False if another process holds it. */
+bool database_lock(Database *database, int64_t number);

@@ -1,0 +1,66 @@
+-- Each statement follows a line with its name.
+
+-- identify
+SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
+FROM pragma_application_id, pragma_user_version;
+
+-- check
+PRAGMA quick_check(1);
+
+-- add_run
+INSERT INTO runs (whet_version, problem, problem_json, gpu, time_source, size, settings) VALUES (?, ?, ?, ?, ?, ?, '{}');
+
+-- find_run
+SELECT id, seconds, settings, problem_json = ?2, gpu, time_source, size,
+       problem_json = ?2 AND gpu = ?3 AND time_source = ?4 AND size = ?5 AS matches
+FROM runs WHERE problem = ?1 ORDER BY matches DESC, id DESC LIMIT 1;
+
+-- set_settings
+UPDATE runs SET settings = ?2, stop = NULL WHERE id = ?1;
+
+-- set_progress
+UPDATE runs SET seconds = ?2, stop = ?3 WHERE id = ?1;
+
+-- add_prompt
+INSERT INTO prompts (run, text) VALUES (?, ?);
+
+-- add_reply
+INSERT INTO replies (prompt, model, finish, input_tokens, output_tokens, cached_tokens, reasoning_tokens, cost_usd,
+                     seconds, text, thoughts)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- spending
+SELECT total(input_tokens), total(output_tokens), total(cost_usd), coalesce(max(cost_usd), 0),
+       count(*) - count(cost_usd)
+FROM replies JOIN prompts ON prompts.id = replies.prompt WHERE run = ?;
+
+-- find_source
+SELECT id FROM candidates WHERE run = ? AND source_hash = ? AND source = ? ORDER BY id LIMIT 1;
+
+-- add_candidate
+INSERT INTO candidates (run, origin, model, reply, repeats, source_hash, source) VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- add_parent
+INSERT INTO parents (candidate, position, parent) VALUES (?, ?, ?);
+
+-- add_verdict
+INSERT INTO verdicts (candidate, tier, outcome, time_us, seed, seconds, json) VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- list_candidates
+SELECT id FROM candidates WHERE run = ? ORDER BY id;
+
+-- get_candidate
+SELECT run, origin, model, repeats, source, verdict,
+       (SELECT time_us FROM verdicts WHERE candidate = judged.id AND tier = 'quick' ORDER BY id LIMIT 1)
+FROM judged WHERE id = ?;
+
+-- get_parents
+SELECT parent FROM parents WHERE candidate = ? ORDER BY position;
+
+-- get_exchange
+SELECT prompts.text, replies.text
+FROM candidates JOIN replies ON replies.id = candidates.reply JOIN prompts ON prompts.id = replies.prompt
+WHERE candidates.id = ?;
+
+-- latest_best
+SELECT id FROM judged WHERE tier = 'full' AND outcome = 'ok' ORDER BY run DESC, time_us, id LIMIT 1;

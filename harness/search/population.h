@@ -1,0 +1,43 @@
+/* What the loop keeps in memory of a run's candidates: enough to rank them. Sources and verdicts stay in the archive.
+ * A zeroed Population is empty. The address of a Member holds until the next population_add. */
+#pragma once
+
+#include "common/memory.h"
+#include "harness/archive/archive.h"
+
+typedef enum { MEMBER_UNJUDGED, MEMBER_REJECTED, MEMBER_PASSED_QUICK, MEMBER_VERIFIED } Standing;
+
+/* One distinct source. */
+typedef struct {
+    int64_t id;
+    Origin origin;
+    Standing standing;
+    bool busy;        /* a worker has it */
+    size_t proposals; /* that take its verdict: itself, unless it is a starting point, and its repeats */
+    double time_us;   /* by its last verdict; INFINITY unless that is ok */
+    double quick_us;
+} Member;
+
+typedef struct {
+    LIST(Member) members; /* by rising id */
+    size_t proposals;
+    int64_t last_proposal; /* its id, or that of the member that it repeats */
+    double floor_us;
+} Population;
+
+void population_add(Population *population, const Candidate *candidate);
+void population_record(Population *population, Member *member, const Verdict *verdict);
+void population_free(Population *population);
+
+/* These give NULL if there is none. */
+Member *population_find(const Population *population, int64_t id);
+const Member *population_first(const Population *population, Origin origin);
+/* The oldest that has no verdict, and no worker. */
+Member *population_unjudged(const Population *population);
+/* The fastest that has passed the full tier. */
+const Member *population_best(const Population *population);
+/* The fastest that has passed only the quick tier, if it might beat the best. */
+Member *population_contender(const Population *population);
+
+/* The fastest proposals that are ok, in order. Returns how many there are, up to `limit`. */
+size_t population_leaders(const Population *population, const Member **leaders, size_t limit);

@@ -1,0 +1,162 @@
+#include "harness/search/propose.h"
+
+#include "harness/llm/extract.h"
+#include "problems/reference.h"
+#include "problems/suite.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LEADERS = 6,               /* parents come from this many of the fastest */
+    MAX_CODELESS_REPLIES = 10, /* in a row */
+    BYTES_PER_TOKEN = 3,       /* low for prose, so that an estimate of cost errs high */
+};
+
+bool propose_starting_points(Search *search, Error *error) {
+    const Population *population = &search->population;
+    const Problem *problem = search->options->problem;
+    bool has_kernel = population_first(population, ORIGIN_STARTING_KERNEL);
+    if (!population_first(population, ORIGIN_REFERENCE)) {
+        char *reference = reference_candidate(problem);
+        bool added = search_add(search, &(Proposal){ORIGIN_REFERENCE, .source = reference}, error);
+        free(reference);
+        if (!added) return false;
+    }
+    const char *kernel = suite_starting_kernel(problem);
+    if (!search->tuner || !kernel || has_kernel || population->proposals) return true;
+    return search_add(search, &(Proposal){ORIGIN_STARTING_KERNEL, .source = kernel}, error);
+}
+
+static bool propose_by_tuner(Search *search, Error *error) {
+    Proposal proposal = {ORIGIN_TUNER, .model = SEARCH_TUNER, .parents.count = 1};
+    char *source = tuner_propose(search->tuner, &proposal.parents.of[0]);
+    if (!source) {
+        search->stop = STOP_EXHAUSTED;
+        return true;
+    }
+    proposal.source = source;
+    bool added = search_add(search, &proposal, error);
+    free(source);
+    return added;
+}
+
+static bool is_among(const Parents *parents, int64_t id) {
+    for (size_t i = 0; i < parents->count; i++)
+        if (parents->of[i] == id) return true;
+    return false;
+}
+
+/* The first prompt has no parents, so that it shows what the model can do alone. After that the reference is a parent
+ * only while nothing has beaten it. */
+static Parents choose_parents(Search *search) {
+    const Population *population = &search->population;
+    const Member *best = population_best(population), *leaders[LEADERS];
+    size_t wanted = search->options->strategy->parents, left = population_leaders(population, leaders, LEADERS);
+    Parents parents = {0};
+    if (!wanted || !best || !population->proposals) return parents;
+    parents.of[parents.count++] = best->id;
+    while (parents.count < wanted && left) {
+        size_t drawn = random_below(&search->random, left);
+        if (leaders[drawn] != best) parents.of[parents.count++] = leaders[drawn]->id;
+        leaders[drawn] = leaders[--left];
+    }
+    return parents;
+}
+
+/* Fills `shown` with all that the prompt shows: the parents, then the last attempt. The caller frees the result. */
+static char *write_prompt(Search *search, Parents *shown, Error *error) {
+    *shown = choose_parents(search);
+    size_t parent_count = shown->count, loaded = 0;
+    int64_t last = search->population.last_proposal;
+    if (search->options->strategy->shows_attempt && last && !is_among(shown, last)) shown->of[shown->count++] = last;
+
+    Candidate *candidates[ARCHIVE_MAX_PARENTS];
+    Exhibit exhibits[ARCHIVE_MAX_PARENTS];
+    for (; loaded < shown->count; loaded++) {
+        Candidate *candidate = archive_candidate(search->options->archive, shown->of[loaded], error);
+        if (!candidate) break;
+        candidates[loaded] = candidate;
+        exhibits[loaded] = (Exhibit){candidate->id, candidate->source, &candidate->verdict};
+    }
+    const Exhibit *attempt = loaded > parent_count ? &exhibits[parent_count] : NULL;
+    char *prompt =
+        loaded == shown->count ? prompt_write(search->options->prompter, exhibits, parent_count, attempt) : NULL;
+    while (loaded) candidate_free(candidates[--loaded]);
+    return prompt;
+}
+
+/* A reply that is on its way at the time limit is already being paid for, so it gets a tenth more. */
+static bool keep_waiting(void *context, size_t bytes_received) {
+    Search *search = context;
+    char activity[64] = "waiting for the model";
+    if (bytes_received) snprintf(activity, sizeof activity, "the model has sent %zu KB", (bytes_received + 999) / 1000);
+    search_tick(search, activity);
+    if (!search->stop && search_seconds(search) > search->options->limits.seconds * 1.1) search->stop = STOP_TIME;
+    return !search->stop;
+}
+
+static void note_retry(void *search, const char *cause, double delay_seconds) {
+    search_note(search, "Retrying in %.1f s: %s", delay_seconds, cause);
+}
+
+static double cost_of(const Search *search, const char *prompt, const Reply *reply) {
+    const Prices *prices = &search->options->prices;
+    double input = (double)reply->tokens.input, output = (double)reply->tokens.output;
+    if (input + output == 0) {
+        input = (double)strlen(prompt) / BYTES_PER_TOKEN;
+        output = (double)(strlen(reply->text) + strlen(reply->thoughts)) / BYTES_PER_TOKEN;
+    }
+    return (input * prices->input + output * prices->output) / 1e6;
+}
+
+static bool add_reply(Search *search, Proposal proposal, Error *error) {
+    Fault lack;
+    Verdict refusal;
+    char *source = extract_candidate(proposal.reply, &lack);
+    proposal.source = source ? source : "";
+    search->codeless_replies = source ? 0 : search->codeless_replies + 1;
+    if (!source) {
+        Request request = search_request(search, proposal.source);
+        request.quick = true;
+        worker_blank_verdict(&request, &refusal);
+        verdict_add_finding(&refusal, &lack);
+        proposal.refusal = &refusal;
+    }
+    bool added = search_add(search, &proposal, error);
+    free(source);
+    return added && archive_spending(search->options->archive, search->options->run, &search->spending, error);
+}
+
+static bool ask(Search *search, const char *prompt, Proposal proposal, Error *error) {
+    const SearchOptions *options = search->options;
+    if (!archive_add_prompt(options->archive, options->run, prompt, &proposal.prompt, error)) return false;
+    Reply reply;
+    CallResult result = llm_ask(options->model, prompt, &(CallWatch){keep_waiting, note_retry, search}, &reply, error);
+    if (result != CALL_ANSWERED) return result == CALL_ABANDONED;
+    proposal.reply = &reply;
+    proposal.cost_usd = cost_of(search, prompt, &reply);
+    bool added = add_reply(search, proposal, error);
+    llm_free_reply(&reply);
+    return added;
+}
+
+static bool propose_by_model(Search *search, Error *error) {
+    if (search->codeless_replies >= MAX_CODELESS_REPLIES)
+        return error_set(error,
+                         "%d replies in a row held no code; read the last with `whet show %" PRId64 " --reply`, then "
+                         "raise --max-tokens or choose another --model",
+                         search->codeless_replies, search->population.last_proposal);
+    Proposal proposal = {ORIGIN_MODEL, .model = search->options->model_spec};
+    char *prompt = write_prompt(search, &proposal.parents, error);
+    bool proposed = prompt && ask(search, prompt, proposal, error);
+    free(prompt);
+    return proposed;
+}
+
+bool propose_next(Search *search, Error *error) {
+    return search->tuner ? propose_by_tuner(search, error) : propose_by_model(search, error);
+}

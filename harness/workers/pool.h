@@ -1,0 +1,26 @@
+/* Several evaluations at once. The loop knows workers only through this, so they need not stay on this machine. */
+#pragma once
+
+#include "harness/workers/worker.h"
+
+typedef struct Pool Pool;
+
+typedef struct {
+    int64_t tag; /* as given to pool_submit; 0 if nothing has ended */
+    Verdict verdict;
+    uint64_t seed;
+    double seconds;
+} Evaluation;
+
+Pool *pool_new(size_t capacity, const WorkerLimits *limits);
+/* Kills what still runs. */
+void pool_free(Pool *pool);
+
+size_t pool_running(const Pool *pool);
+bool pool_has_room(const Pool *pool);
+
+/* There must be room. `tag` is not 0. */
+bool pool_submit(Pool *pool, const Request *request, int64_t tag, Error *error);
+
+/* Waits a few hundredths of a second at most for one evaluation to end. Limits are enforced only in this call. */
+bool pool_collect(Pool *pool, Evaluation *evaluation, Error *error);
