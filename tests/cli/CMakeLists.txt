@@ -1,0 +1,16 @@
+set(WHET_PYTHON python3 CACHE STRING "The Python that runs the end-to-end tests")
+
+# whet with a scripted evaluate(), which the linker takes instead of the library's. With it the loop's tests are fast,
+# know every time beforehand, and can crash or hang a worker at will.
+add_executable(whet_scripted scripted_evaluator.c)
+target_link_libraries(whet_scripted PRIVATE whet_cli)
+
+foreach(name commands workers search archive server end_to_end real_server)
+    add_test(NAME cli.${name} COMMAND ${WHET_PYTHON} -B -m unittest test_${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(cli.${name} PROPERTIES
+        ENVIRONMENT "WHET=$<TARGET_FILE:whet>;WHET_SCRIPTED=$<TARGET_FILE:whet_scripted>")
+endforeach()
+
+# It skips itself unless WHET_TEST_GGUF names a model.
+set_tests_properties(cli.real_server PROPERTIES LABELS real_server SKIP_REGULAR_EXPRESSION "skipped=1")

@@ -1,0 +1,73 @@
+/* A stand-in for evaluate() that does what a word in the source says. With no such word a source is ok: the reference
+ * in 5000 us, one that holds "@time N" in N us, and any other in 100 to 1100 us by its hash. */
+#include "common/memory.h"
+#include "evaluator/evaluate.h"
+#include "problems/reference.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool says(const Request *request, const char *word) { return strstr(request->source, word) != NULL; }
+
+static double scripted_time(const Request *request) {
+    const char *given = strstr(request->source, "@time ");
+    if (given) return strtod(given + strlen("@time "), NULL);
+    char *reference = reference_candidate(request->problem);
+    bool is_reference = string_equals(reference, request->source);
+    free(reference);
+    uint32_t hash = 0;
+    for (const char *at = request->source; *at; at++) hash = hash * 31 + (unsigned char)*at;
+    return is_reference ? 5000 : 100 + hash % 1000;
+}
+
+/* Reserves far more than any limit, as the emulator does, and touches `bytes` of it. */
+static void use_memory(size_t bytes) {
+    char *memory =
+        mmap(NULL, (size_t)1 << 36, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) memory_exhausted();
+    memset(memory, 1, bytes);
+    poll(NULL, 0, 200);
+}
+
+static void misbehave(const Request *request) {
+    if (says(request, "@crash")) abort();
+    if (says(request, "@exhaust")) memory_exhausted();
+    if (says(request, "@reserve")) use_memory(1);
+    if (says(request, "@hog")) use_memory((size_t)512 << 20);
+    if (says(request, "@chatter")) puts("{\"verdict\": \"noise\"}");
+    if (says(request, "@slow")) poll(NULL, 0, 700);
+    if (says(request, "@forever")) poll(NULL, 0, -1);
+}
+
+static void add_findings(const Request *request, Verdict *verdict) {
+    Fault fault = {0};
+    if (says(request, "@wrong")) fault_write(&fault, FAULT_WRONG_VALUES, 1, "scripted \033[2Jwrong values");
+    if (says(request, "@race") && !request->quick) fault_write(&fault, FAULT_RACE, 1, "scripted race");
+    if (says(request, "@environment")) {
+        fault_write(&fault, FAULT_UNSUPPORTED, 0, "seed %llu;", (unsigned long long)request->seed);
+        for (char **variable = environ; *variable; variable++)
+            fault_append(&fault, " %.*s", (int)strcspn(*variable, "="), *variable);
+    }
+    if (fault.message[0]) verdict_add_finding(verdict, &fault);
+}
+
+bool evaluate(const Request *request, Verdict *verdict, Error *error) {
+    if (says(request, "@broken")) return error_set(error, "the scripted toolkit is missing");
+    *verdict = (Verdict){.quick = request->quick, .floor_us = 10, .checks = "compile"};
+    char *sizes = sizes_format(request->problem, &request->sizes);
+    snprintf(verdict->problem, sizeof verdict->problem, "%s", request->problem->name);
+    snprintf(verdict->gpu, sizeof verdict->gpu, "%s", request->target->hardware.name);
+    snprintf(verdict->sizes, sizeof verdict->sizes, "%s", sizes);
+    free(sizes);
+    request->on_stage(request->context, "scripted", says(request, "@on_gpu"), verdict);
+    misbehave(request);
+    verdict->time_source = TIME_MODELLED;
+    verdict->time_us = scripted_time(request);
+    add_findings(request, verdict);
+    return true;
+}

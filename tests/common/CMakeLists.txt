@@ -1,0 +1,3 @@
+foreach(name file floats json process)
+    whet_test(${name} whet_common)
+endforeach()

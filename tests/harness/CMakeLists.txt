@@ -1,0 +1,3 @@
+foreach(name chat extract tuner)
+    whet_test(${name} whet_harness)
+endforeach()
