@@ -1,7 +1,13 @@
-add_library(whet_evaluator STATIC fault.c verdict.c plan/plan.c)
-target_link_libraries(whet_evaluator PUBLIC whet_common whet_toolkit ${CMAKE_DL_LIBS})
-foreach(folder hardware gpu)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
-endforeach()
+add_library(whet_evaluator STATIC
+    evaluate.c fault.c verdict.c
+    audit/audit.c audit/compare.c audit/inputs.c audit/on_gpu.c audit/sizes.c audit/small_sizes.c audit/trial.c
+    profile/chain.c profile/counters.c profile/model.c profile/profile.c profile/sample.c
+    compile/assemble.c compile/compile.c compile/diagnostics.c compile/headers.c
+    ptx/lexer.c ptx/module.c ptx/parse_function.c ptx/parse_module.c ptx/parse_operand.c ptx/parse_variable.c
+    ptx/parser.c
+    plan/host_calls.c plan/launcher.c plan/limits.c plan/plan.c plan/runner.c)
+whet_embed(whet_evaluator PRELUDE_FILES compile/prelude)
+target_link_libraries(whet_evaluator PUBLIC whet_problems whet_toolkit ${CMAKE_DL_LIBS})
+add_subdirectory(hardware)
+add_subdirectory(emulator)
+add_subdirectory(gpu)

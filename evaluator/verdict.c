@@ -15,6 +15,12 @@ void verdict_add_finding(Verdict *verdict, const Fault *fault) {
     verdict->bottleneck.resource[0] = '\0';
 }
 
+void verdict_add_check(Verdict *verdict, const char *name) {
+    size_t length = strlen(verdict->checks);
+    if (string_among(name, verdict->checks)) return;
+    snprintf(verdict->checks + length, sizeof verdict->checks - length, "%s%s", length ? " " : "", name);
+}
+
 const char *time_source_name(TimeSource source) {
     static const char *const NAMES[] = {
         [TIME_NONE] = "none", [TIME_MODELLED] = "modelled", [TIME_MEASURED] = "measured"};
@@ -116,10 +122,7 @@ static void read_kernels(const cJSON *array, Verdict *verdict) {
 static void read_checks(const cJSON *array, Verdict *verdict) {
     const cJSON *item;
     cJSON_ArrayForEach(item, array) {
-        size_t length = strlen(verdict->checks);
-        if (cJSON_IsString(item))
-            snprintf(verdict->checks + length, sizeof verdict->checks - length, "%s%s", length ? " " : "",
-                     item->valuestring);
+        if (cJSON_IsString(item)) verdict_add_check(verdict, item->valuestring);
     }
 }
 

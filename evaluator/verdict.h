@@ -24,7 +24,7 @@ typedef struct {
     char checks[256]; /* the names of the checks that ran, separated by spaces */
 
     char gpu[64];
-    char sizes[256]; /* the timed size: "M=8192,N=4096" */
+    char sizes[256];        /* the timed size: "M=8192,N=4096" */
     TimeSource time_source; /* TIME_NONE unless the outcome is ok */
     double time_us, floor_us;
     struct {
@@ -38,6 +38,8 @@ typedef struct {
 
 /* Records a finding, if there is room, and withdraws any time. */
 void verdict_add_finding(Verdict *verdict, const Fault *fault);
+
+void verdict_add_check(Verdict *verdict, const char *name);
 
 const char *time_source_name(TimeSource source);
 

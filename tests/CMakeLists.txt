@@ -10,6 +10,9 @@ function(whet_test name)
     add_test(NAME ${folder}.${name} COMMAND ${target})
 endfunction()
 
+add_library(whet_test_run STATIC support/run.c)
+target_link_libraries(whet_test_run PUBLIC whet_evaluator)
+
 foreach(folder common problems evaluator gpu harness cli)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})

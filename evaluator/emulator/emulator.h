@@ -3,11 +3,31 @@
 
 #include "evaluator/plan/device.h"
 
+/* Some of a launch's blocks. A zeroed Selection is all of them. */
 typedef struct {
-    int threads;                     /* blocks are shared among this many; at least 1 */
-    uint64_t instruction_budget;     /* warp instructions for each launch, past which it is a hang; 0 for no limit */
-    const struct Observer *observer; /* optional: see observer.h. An observed launch runs on one thread. */
+    uint64_t count;
+    const uint64_t *numbers; /* if NULL: the first `count`, and then as many more as those wait for */
+} Selection;
+
+typedef struct {
+    int threads;                 /* blocks are shared among this many; at least 1 */
+    uint64_t instruction_budget; /* warp instructions for each launch, past which it is a hang; 0 for no limit */
+    struct Observer *observer;   /* optional: see observer.h. An observed launch runs on one thread. */
+    Selection selection;
+    bool sparse; /* new memory holds zeros and costs nothing until it is touched, for running a few blocks */
 } EmulatorOptions;
 
 /* The module must outlive the device. */
 Device *emulator_open(const PtxModule *module, const EmulatorOptions *options, Fault *fault);
+
+/* The options may be changed between launches. */
+EmulatorOptions *emulator_options(Device *device);
+
+/* The bytes of a live buffer, to fill or to read in place. Those of a sparse one start on a page. */
+char *emulator_memory(Device *device, uint32_t buffer);
+
+/* A kernel, decoded. The device owns it. */
+const struct Program *emulator_program(Device *device, const PtxFunction *kernel, Fault *fault);
+
+/* About how many ops the last launch ran. */
+uint64_t emulator_executed(Device *device);

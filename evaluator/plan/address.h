@@ -17,12 +17,13 @@ enum { ADDRESS_OFFSET_BITS = 37, ADDRESS_BUFFERS = 1 << 15, ADDRESS_TAG = 0x7fa 
 
 /* Buffers with fixed meanings. Tensors and allocations take numbers from BUFFER_FIRST_FREE up. */
 enum {
-    BUFFER_SHARED = 1,             /* the generic window on a block's shared memory */
-    BUFFER_LOCAL = 2,              /* the generic window on a thread's local memory */
-    BUFFER_PARAMETERS = 3,         /* the running kernel's parameters */
-    BUFFER_CODE = 4,               /* the offset is an index into the module's functions */
-    BUFFER_VARIABLES = 16,         /* plus an index into the module's variables: the device's copy */
-    BUFFER_HOST_VARIABLES = 2064,  /* likewise: the copy that `solve` sees, as under nvcc */
+    BUFFER_SHARED = 1,            /* the generic window on a block's shared memory */
+    BUFFER_LOCAL = 2,             /* the generic window on a thread's local memory */
+    BUFFER_PARAMETERS = 3,        /* the running kernel's parameters */
+    BUFFER_CODE = 4,              /* the offset is an index into the module's functions */
+    BUFFER_GRID_WORKSPACE = 5,    /* the state of a cooperative launch's barrier */
+    BUFFER_VARIABLES = 16,        /* plus an index into the module's variables: the device's copy */
+    BUFFER_HOST_VARIABLES = 2064, /* likewise: the copy that `solve` sees, as under nvcc */
     BUFFER_FIRST_FREE = 4112,
     BUFFER_MAX_VARIABLES = BUFFER_HOST_VARIABLES - BUFFER_VARIABLES,
 };

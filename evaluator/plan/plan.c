@@ -13,13 +13,13 @@ bool plan_allocate(const Plan *plan, Device *device, Fault *fault) {
         const Step *step = &plan->steps.items[i];
         if (step->kind != STEP_ALLOCATE) continue;
         Allocation allocation = {.buffer = address_buffer(step->to), .bytes = step->bytes, .role = ROLE_SCRATCH};
-        snprintf(allocation.name, sizeof allocation.name, "the memory allocated at line %d", step->line);
+        snprintf(allocation.name, sizeof allocation.name, PLAN_SCRATCH_NAME, step->line);
         if (!device->operations->allocate(device, &allocation, fault)) return blame(step, fault);
     }
     return true;
 }
 
-static bool issue(const Step *step, Device *device, Fault *fault) {
+static bool dispatch(const Step *step, Device *device, Fault *fault) {
     const DeviceOperations *operations = device->operations;
     switch (step->kind) {
     case STEP_ALLOCATE: return true;
@@ -32,9 +32,13 @@ static bool issue(const Step *step, Device *device, Fault *fault) {
     return true;
 }
 
+bool plan_issue(const Step *step, Device *device, Fault *fault) {
+    return dispatch(step, device, fault) || blame(step, fault);
+}
+
 bool plan_replay(const Plan *plan, Device *device, Fault *fault) {
     for (size_t i = 0; i < plan->steps.count; i++)
-        if (!issue(&plan->steps.items[i], device, fault)) return blame(&plan->steps.items[i], fault);
+        if (!plan_issue(&plan->steps.items[i], device, fault)) return false;
     return device->operations->synchronize(device, fault);
 }
 

@@ -5,6 +5,9 @@
 #include "common/memory.h"
 #include "evaluator/plan/device.h"
 
+/* What messages call the memory of a cudaMalloc, given its line. */
+#define PLAN_SCRATCH_NAME "the memory allocated at line %d"
+
 typedef enum { STEP_ALLOCATE, STEP_FREE, STEP_FILL, STEP_COPY, STEP_UPLOAD, STEP_LAUNCH } StepKind;
 
 typedef struct {
@@ -28,5 +31,8 @@ bool plan_allocate(const Plan *plan, Device *device, Fault *fault);
 
 /* Issues the other steps in order, and waits for them. */
 bool plan_replay(const Plan *plan, Device *device, Fault *fault);
+
+/* Issues one step. */
+bool plan_issue(const Step *step, Device *device, Fault *fault);
 
 void plan_free(Plan *plan);

@@ -18,7 +18,7 @@ typedef struct {
 typedef enum {
     PTX_NONE, /* the sink `_` */
     PTX_REGISTER,
-    PTX_SPECIAL,  /* a name that was never declared, such as %tid.x */
+    PTX_SPECIAL, /* a name that was never declared, such as %tid.x */
     PTX_INTEGER,
     PTX_FLOAT32,
     PTX_FLOAT64,
@@ -46,7 +46,7 @@ typedef struct {
     PtxOperand guard;   /* PTX_NONE, or a predicate register */
     PtxOperand *operands;
     size_t operand_count;
-    int line;     /* in the candidate's source; for code inlined from a header, that of the call */
+    int line; /* in the candidate's source; for code inlined from a header, that of the call */
     int ptx_line;
 } PtxInstruction;
 
@@ -103,6 +103,9 @@ void ptx_free(PtxModule *module);
 /* NULL if there is none. */
 const PtxFunction *ptx_find_function(const PtxModule *module, const char *name);
 const PtxType *ptx_find_type(const char *name);
+
+/* Whether the instruction, if it runs, never goes on to the next. */
+bool ptx_transfers_control(const PtxInstruction *instruction);
 
 /* Marks the functions and variables that those already marked can reach. */
 void ptx_mark_reachable(const PtxModule *module, bool *functions, bool *variables);

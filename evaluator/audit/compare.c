@@ -1,0 +1,95 @@
+#include "evaluator/audit/compare.h"
+
+#include "evaluator/plan/device.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Standard deviations. The model's variances are upper estimates already, so honest errors stay well inside. */
+#define DEVIATIONS 8.0
+
+/* Errors below this share of the output's size, in many elements, are those of a narrower type or a crude formula. */
+#define NEARLY_RIGHT 0.02
+
+typedef struct {
+    size_t checked, wrong, unwritten, first_unwritten, worst;
+    double worst_ratio, error_squares, value_squares;
+} Tally;
+
+void compare_name_element(const Tensor *tensor, const Sizes *sizes, size_t element, Fault *fault) {
+    int64_t extents[PROBLEM_MAX_RANK], stride = tensor_elements(tensor, sizes);
+    size_t rank = tensor_extents(tensor, sizes, extents);
+    fault_append(fault, "%s", tensor->name);
+    for (size_t axis = 0; axis < rank; axis++) {
+        stride /= extents[axis];
+        fault_append(fault, "[%" PRId64 "]", (int64_t)element / stride % extents[axis]);
+    }
+}
+
+static bool is_poison(const Dtype *dtype, const void *data, size_t element) {
+    const unsigned char *bytes = (const unsigned char *)data + element * dtype->bytes;
+    for (size_t i = 0; i < dtype->bytes; i++)
+        if (bytes[i] != DEVICE_POISON) return false;
+    return true;
+}
+
+/* One unit in the last place of the output's type, so that the result may be rounded either way. */
+static double tolerance(const Dtype *dtype, const Expected *expected) {
+    double rounding = 2 * dtype->roundoff * fmax(fabs(expected->value), dtype->smallest);
+    return DEVIATIONS * sqrt(expected->variance) + (expected->variance > 0 ? rounding : rounding / 2);
+}
+
+static void tally_element(Tally *tally, const Dtype *dtype, const void *got, const Expected *expected, size_t element) {
+    double value = dtype->load(got, element), wanted = expected[element].value;
+    double error = value == wanted ? 0 : fabs(value - wanted);
+    tally->checked++;
+    if (isfinite(wanted)) tally->value_squares += wanted * wanted;
+    tally->error_squares += error * error;
+    double allowed = tolerance(dtype, &expected[element]);
+    if (error <= allowed && isfinite(error)) return;
+    if (is_poison(dtype, got, element) && !tally->unwritten++) tally->first_unwritten = element;
+    double ratio = isfinite(error) ? error / allowed : INFINITY;
+    if (!tally->wrong++ || ratio > tally->worst_ratio) {
+        tally->worst = element;
+        tally->worst_ratio = ratio;
+    }
+}
+
+static bool report_unwritten(const Tensor *tensor, const Sizes *sizes, const Tally *tally, Fault *fault) {
+    fault_write(fault, FAULT_UNWRITTEN_OUTPUT, 0, "%zu of %zu elements are never written; the first is ",
+                tally->unwritten, tally->checked);
+    compare_name_element(tensor, sizes, tally->first_unwritten, fault);
+    return false;
+}
+
+bool compare_output(const Tensor *tensor, const Sizes *sizes, const void *got, const Expected *expected,
+                    const Span *spans, size_t span_count, Fault *fault) {
+    Tally tally = {0};
+    for (const Span *span = spans; span < spans + span_count; span++)
+        for (size_t i = 0; i < span->count; i++) tally_element(&tally, tensor->dtype, got, expected, span->first + i);
+    if (!tally.wrong) return true;
+    if (tally.unwritten) return report_unwritten(tensor, sizes, &tally, fault);
+
+    bool nearly =
+        tally.error_squares < NEARLY_RIGHT * NEARLY_RIGHT * tally.value_squares && tally.wrong * 100 > tally.checked;
+    fault_write(fault, nearly ? FAULT_LOW_PRECISION : FAULT_WRONG_VALUES, 0,
+                "%zu of %zu elements are %s; the worst is ", tally.wrong, tally.checked,
+                nearly ? "close, but further off than rounding explains" : "wrong");
+    compare_name_element(tensor, sizes, tally.worst, fault);
+    fault_append(fault, " = %.9g, which should be %.9g within %.2g", tensor->dtype->load(got, tally.worst),
+                 expected[tally.worst].value, tolerance(tensor->dtype, &expected[tally.worst]));
+    return false;
+}
+
+bool compare_all_written(const Tensor *tensor, const Sizes *sizes, const void *got, Fault *fault) {
+    Tally tally = {.checked = (size_t)tensor_elements(tensor, sizes)};
+    size_t bytes = tensor->dtype->bytes;
+    for (size_t i = 0; i < tally.checked; i++) {
+        /* The last byte holds the sign and the exponent, so it is rarely the poison's. */
+        if (((const unsigned char *)got)[(i + 1) * bytes - 1] == DEVICE_POISON && is_poison(tensor->dtype, got, i) &&
+            !tally.unwritten++)
+            tally.first_unwritten = i;
+    }
+    return !tally.unwritten || report_unwritten(tensor, sizes, &tally, fault);
+}

@@ -1,0 +1,21 @@
+/* An output against the oracle's. Each element has its own tolerance, from the error that honest arithmetic would make
+ * in it (docs/problems.md). A NaN never passes. */
+#pragma once
+
+#include "evaluator/fault.h"
+#include "problems/reference.h"
+
+/* A range of a tensor's elements. */
+typedef struct {
+    size_t first, count;
+} Span;
+
+/* Checks the given spans. The fault is FAULT_UNWRITTEN_OUTPUT, FAULT_LOW_PRECISION or FAULT_WRONG_VALUES. */
+bool compare_output(const Tensor *tensor, const Sizes *sizes, const void *got, const Expected *expected,
+                    const Span *spans, size_t span_count, Fault *fault);
+
+/* Checks only that no element still holds the poison. */
+bool compare_all_written(const Tensor *tensor, const Sizes *sizes, const void *got, Fault *fault);
+
+/* Appends "`out`[3][17]". */
+void compare_name_element(const Tensor *tensor, const Sizes *sizes, size_t element, Fault *fault);

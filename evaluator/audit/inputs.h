@@ -1,0 +1,23 @@
+/* The data that candidates are checked on. */
+#pragma once
+
+#include "common/random.h"
+#include "problems/problem.h"
+
+typedef enum {
+    INPUTS_SIGNED,
+    INPUTS_POSITIVE,
+    INPUTS_LARGE,
+    INPUTS_SMALL,
+    INPUTS_NEGATIVE,
+    INPUTS_SPIKES,
+    INPUTS_MIXED_ROWS,
+    INPUTS_RAMPS,
+} Distribution;
+
+/* For messages: "inputs around 1e-3". */
+const char *inputs_describe(Distribution distribution);
+
+/* Fills `count` elements in rows of `row`. No value is above `limit` in size, which narrows the large ones. */
+void inputs_fill(void *data, const Dtype *dtype, size_t count, size_t row, Distribution distribution, double limit,
+                 Random *random);

@@ -1,0 +1,26 @@
+/* The sizes that candidates are checked at. Each is legal: a multiple of its step, and at most its timed size. */
+#pragma once
+
+#include "common/random.h"
+#include "problems/problem.h"
+
+typedef struct {
+    const Problem *problem;
+    Sizes timed;
+    Random *random;
+} SizeChooser;
+
+/* Roughly what a size costs to emulate, in elements moved. A choice stays within its budget of this, unless even the
+ * smallest size is over. */
+double sizes_effort(const Problem *problem, const Sizes *sizes);
+
+Sizes sizes_smallest(const SizeChooser *chooser);
+/* Odd multiples of the steps, which no tile divides. */
+Sizes sizes_ragged(const SizeChooser *chooser, double budget);
+/* Powers of two, which take the fast paths. */
+Sizes sizes_aligned(const SizeChooser *chooser, double budget);
+/* One dimension at its timed size, or as near as the budget allows, and the others small. With `ragged`, it falls a
+ * little short of that. */
+Sizes sizes_stretched(const SizeChooser *chooser, size_t dimension, bool ragged, double budget);
+
+bool sizes_equal(const Problem *problem, const Sizes *a, const Sizes *b);

@@ -1,0 +1,24 @@
+// Stands in for <algorithm> and <utility>: the scalar helpers that launchers use. std::min and std::max are in libc.cuh.
+#pragma once
+
+namespace std {
+template <class T> constexpr const T& clamp(const T& value, const T& low, const T& high) { return min(max(value, low), high); }
+
+template <class T> constexpr T min(initializer_list<T> values) {
+    T least = *values.begin();
+    for (const T& value : values) least = min(least, value);
+    return least;
+}
+
+template <class T> constexpr T max(initializer_list<T> values) {
+    T most = *values.begin();
+    for (const T& value : values) most = max(most, value);
+    return most;
+}
+
+template <class T> constexpr void swap(T& a, T& b) {
+    T kept = a;
+    a = b;
+    b = kept;
+}
+} // namespace std

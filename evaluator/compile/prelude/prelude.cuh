@@ -1,0 +1,11 @@
+// Comes before every candidate: what nvcc's implicit headers give a .cu file, and NVRTC does not.
+#pragma once
+
+// Everything is compiled as device code, and NVRTC refuses a function that is marked for the host alone.
+#undef __host__
+#define __host__
+// A candidate may keep a test driver.
+#define main __whet_main
+
+#include <whet/libc.cuh>
+#include <whet/runtime.cuh>

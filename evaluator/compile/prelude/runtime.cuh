@@ -1,0 +1,149 @@
+// The CUDA runtime API, for `solve`. Each __whet_ call is answered by the interpreter (plan/host_calls.c), which
+// records it in the launch plan. A call that would fail on a GPU ends the evaluation with a finding, so every function
+// here returns cudaSuccess. All work is serialised on one stream, so streams and events do nothing.
+#pragma once
+
+extern "C" {
+void* __whet_allocate(size_t bytes);
+void __whet_free(const void* pointer);
+void __whet_fill(void* to, long long value, size_t bytes);
+void __whet_copy(void* to, const void* from, size_t bytes);
+char* __whet_symbol(const void* variable);
+long long __whet_device_attribute(long long attribute);
+long long __whet_device_memory();
+long long __whet_kernel_attribute(const void* kernel, long long attribute);
+void __whet_allow_shared(const void* kernel, long long bytes);
+long long __whet_occupancy(const void* kernel, long long threads, size_t dynamic_shared);
+void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared, void** arguments, long long cooperative);
+}
+
+// NVRTC declares these for launches from the device, with other signatures or without their default arguments.
+#define cudaMalloc __whet_cudaMalloc
+#define cudaFree __whet_cudaFree
+#define cudaMemsetAsync __whet_cudaMemsetAsync
+#define cudaMemcpyAsync __whet_cudaMemcpyAsync
+#define cudaDeviceSynchronize __whet_cudaDeviceSynchronize
+#define cudaGetLastError __whet_cudaGetLastError
+#define cudaPeekAtLastError __whet_cudaGetLastError
+#define cudaGetErrorString __whet_cudaGetErrorString
+#define cudaGetErrorName __whet_cudaGetErrorString
+#define cudaGetDevice __whet_cudaGetDevice
+#define cudaGetDeviceCount __whet_cudaGetDeviceCount
+#define cudaDeviceGetAttribute __whet_cudaDeviceGetAttribute
+#define cudaFuncGetAttributes __whet_cudaFuncGetAttributes
+#define cudaOccupancyMaxActiveBlocksPerMultiprocessor __whet_cudaOccupancyMaxActiveBlocksPerMultiprocessor
+#define cudaStreamCreateWithFlags __whet_cudaStreamCreateWithFlags
+#define cudaStreamDestroy __whet_cudaStreamDestroy
+#define cudaStreamWaitEvent __whet_cudaStreamWaitEvent
+#define cudaEventCreateWithFlags __whet_cudaEventCreateWithFlags
+#define cudaEventRecord __whet_cudaEventRecord
+#define cudaEventDestroy __whet_cudaEventDestroy
+
+#define __WHET_API static __forceinline__ cudaError_t
+#define __WHET_DOES(...) { __VA_ARGS__; return cudaSuccess; }
+
+template <class T> __WHET_API cudaMalloc(T** pointer, size_t bytes) __WHET_DOES(*pointer = (T*)__whet_allocate(bytes))
+template <class T> __WHET_API cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t) __WHET_DOES(cudaMalloc(pointer, bytes))
+__WHET_API cudaFree(void* pointer) __WHET_DOES(__whet_free(pointer))
+__WHET_API cudaFreeAsync(void* pointer, cudaStream_t) __WHET_DOES(__whet_free(pointer))
+__WHET_API cudaMemset(void* to, int value, size_t bytes) __WHET_DOES(__whet_fill(to, value, bytes))
+__WHET_API cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t = 0) __WHET_DOES(__whet_fill(to, value, bytes))
+__WHET_API cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind) __WHET_DOES(__whet_copy(to, from, bytes))
+__WHET_API cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind = cudaMemcpyDefault, cudaStream_t = 0)
+    __WHET_DOES(__whet_copy(to, from, bytes))
+
+template <class T> __WHET_API cudaGetSymbolAddress(void** pointer, const T& symbol)
+    __WHET_DOES(*pointer = __whet_symbol((const void*)&symbol))
+template <class T> __WHET_API cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes, size_t offset = 0,
+                                                 cudaMemcpyKind = cudaMemcpyDefault, cudaStream_t = 0)
+    __WHET_DOES(__whet_copy(__whet_symbol((const void*)&symbol) + offset, from, bytes))
+template <class T> __WHET_API cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0,
+                                                   cudaMemcpyKind = cudaMemcpyDefault, cudaStream_t = 0)
+    __WHET_DOES(__whet_copy(to, __whet_symbol((const void*)&symbol) + offset, bytes))
+#define cudaMemcpyToSymbolAsync cudaMemcpyToSymbol
+#define cudaMemcpyFromSymbolAsync cudaMemcpyFromSymbol
+
+__WHET_API cudaDeviceSynchronize() __WHET_DOES()
+__WHET_API cudaGetLastError() __WHET_DOES()
+static __forceinline__ const char* cudaGetErrorString(cudaError_t) { return "no error"; }
+
+__WHET_API cudaStreamCreate(cudaStream_t* stream) __WHET_DOES(*stream = 0)
+__WHET_API cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) __WHET_DOES(*stream = 0)
+__WHET_API cudaStreamSynchronize(cudaStream_t) __WHET_DOES()
+__WHET_API cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) __WHET_DOES()
+__WHET_API cudaStreamDestroy(cudaStream_t) __WHET_DOES()
+__WHET_API cudaEventCreate(cudaEvent_t* event, unsigned = 0) __WHET_DOES(*event = 0)
+__WHET_API cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) __WHET_DOES(*event = 0)
+__WHET_API cudaEventRecord(cudaEvent_t, cudaStream_t = 0) __WHET_DOES()
+__WHET_API cudaEventSynchronize(cudaEvent_t) __WHET_DOES()
+__WHET_API cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) __WHET_DOES(*milliseconds = 0)
+__WHET_API cudaEventDestroy(cudaEvent_t) __WHET_DOES()
+
+__WHET_API cudaGetDevice(int* device) __WHET_DOES(*device = 0)
+__WHET_API cudaSetDevice(int) __WHET_DOES()
+__WHET_API cudaGetDeviceCount(int* count) __WHET_DOES(*count = 1)
+__WHET_API cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int)
+    __WHET_DOES(*value = (int)__whet_device_attribute(attribute))
+
+__WHET_API cudaGetDeviceProperties(cudaDeviceProp* device, int) {
+    memset(device, 0, sizeof *device);
+    device->totalGlobalMem = __whet_device_memory();
+    device->major = __whet_device_attribute(cudaDevAttrComputeCapabilityMajor);
+    device->minor = __whet_device_attribute(cudaDevAttrComputeCapabilityMinor);
+    device->multiProcessorCount = __whet_device_attribute(cudaDevAttrMultiProcessorCount);
+    device->warpSize = __whet_device_attribute(cudaDevAttrWarpSize);
+    device->maxThreadsPerBlock = __whet_device_attribute(cudaDevAttrMaxThreadsPerBlock);
+    device->maxThreadsPerMultiProcessor = __whet_device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+    device->maxBlocksPerMultiProcessor = __whet_device_attribute(cudaDevAttrMaxBlocksPerMultiprocessor);
+    device->sharedMemPerBlock = __whet_device_attribute(cudaDevAttrMaxSharedMemoryPerBlock);
+    device->sharedMemPerBlockOptin = __whet_device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    device->sharedMemPerMultiprocessor = __whet_device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+    device->regsPerBlock = __whet_device_attribute(cudaDevAttrMaxRegistersPerBlock);
+    device->regsPerMultiprocessor = __whet_device_attribute(cudaDevAttrMaxRegistersPerMultiprocessor);
+    device->totalConstMem = __whet_device_attribute(cudaDevAttrTotalConstantMemory);
+    device->l2CacheSize = __whet_device_attribute(cudaDevAttrL2CacheSize);
+    device->cooperativeLaunch = __whet_device_attribute(cudaDevAttrCooperativeLaunch);
+    for (int axis = 0; axis < 3; axis++) {
+        device->maxThreadsDim[axis] = __whet_device_attribute(cudaDevAttrMaxBlockDimX + axis);
+        device->maxGridSize[axis] = __whet_device_attribute(cudaDevAttrMaxGridDimX + axis);
+    }
+    return cudaSuccess;
+}
+
+// The other attributes, and the cache settings, are hints that change no result.
+template <class T> __WHET_API cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value)
+    __WHET_DOES(if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) __whet_allow_shared((const void*)kernel, value))
+template <class T> __WHET_API cudaFuncSetCacheConfig(T*, cudaFuncCache) __WHET_DOES()
+__WHET_API cudaDeviceSetCacheConfig(cudaFuncCache) __WHET_DOES()
+
+// The numbers are those of CUfunction_attribute.
+template <class T> __WHET_API cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
+    memset(attributes, 0, sizeof *attributes);
+    attributes->maxThreadsPerBlock = __whet_kernel_attribute((const void*)kernel, 0);
+    attributes->sharedSizeBytes = __whet_kernel_attribute((const void*)kernel, 1);
+    attributes->localSizeBytes = __whet_kernel_attribute((const void*)kernel, 3);
+    attributes->numRegs = __whet_kernel_attribute((const void*)kernel, 4);
+    attributes->maxDynamicSharedSizeBytes = __whet_kernel_attribute((const void*)kernel, 8);
+    return cudaSuccess;
+}
+
+template <class T> __WHET_API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads, size_t shared)
+    __WHET_DOES(*blocks = __whet_occupancy((const void*)kernel, threads, shared))
+
+template <class T> __WHET_API cudaOccupancyMaxPotentialBlockSize(int* grid, int* block, T kernel, size_t shared = 0, int limit = 0) {
+    int most = __whet_kernel_attribute((const void*)kernel, 0);
+    *grid = *block = 0;
+    for (int threads = limit && limit < most ? limit : most; threads > 0; threads = (threads - 1) / 32 * 32) {
+        int blocks = __whet_occupancy((const void*)kernel, threads, shared) * __whet_device_attribute(cudaDevAttrMultiProcessorCount);
+        if (blocks * threads > *grid * *block) *grid = blocks, *block = threads;
+    }
+    return cudaSuccess;
+}
+
+template <class T> __WHET_API cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0, cudaStream_t = 0)
+    __WHET_DOES(const dim3 shape[] = {grid, block}; __whet_launch((const void*)kernel, shape, shared, arguments, 0))
+template <class T> __WHET_API cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0, cudaStream_t = 0)
+    __WHET_DOES(const dim3 shape[] = {grid, block}; __whet_launch((const void*)kernel, shape, shared, arguments, 1))
+
+#undef __WHET_API
+#undef __WHET_DOES

@@ -1,0 +1,73 @@
+/* From a warp's addresses to checked bytes. Every load, store and atomic passes through here. */
+#pragma once
+
+#include "evaluator/emulator/machine.h"
+
+#include <stdalign.h>
+
+typedef enum {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_ATOMIC,
+    ACCESS_ASYNC_ISSUE,  /* the destination of a cp.async, which may be written at any time from now */
+    ACCESS_ASYNC_FINISH, /* the same bytes, when the copy has been waited for */
+} AccessKind;
+
+typedef struct Access Access;
+
+/* Moves an access's values between registers and memory. Shadow state calls it with its own of each. */
+typedef void Move(const Access *access, const Banks *banks, char *base);
+
+/* The lanes of one op that fall in one buffer, shared variable or stack. */
+struct Access {
+    alignas(REGISTER_ALIGNMENT) uint32_t offsets[LANES];
+    Warp *warp;
+    const Op *op;
+    AccessKind kind;
+    uint32_t bytes; /* for each lane */
+    Move *move;     /* NULL for atomics and asynchronous copies */
+    uint32_t part;  /* for `move`: which of its op's accesses this is */
+
+    Mask mask;
+    PtxSpace space;       /* global, shared or local */
+    const Buffer *buffer; /* if global */
+    uint64_t start;       /* the place of `base` in the buffer; 0 in the other spaces */
+    char *base;           /* a lane's bytes are at base + offsets[lane] */
+};
+
+/* Where the addresses are: a register's data, or an array like it. */
+typedef struct {
+    const void *values;
+    bool wide;
+    PtxSpace space;
+    int64_t displacement;
+    uint32_t alignment;
+} Addresses;
+
+/* Fills `access`, from `mask` on, for the first lane in `pending` and the others that share its window, and tells the
+ * observer. The caller has set the fields before `mask`, and calls again for the lanes that remain. */
+bool access_resolve(Access *access, const Addresses *addresses, Mask pending);
+
+/* The addresses of an op whose first input is one, aligned to `bytes`. */
+static inline Addresses access_addresses(const Warp *warp, const Op *op, uint32_t bytes) {
+    Reg reg = op_inputs(op)[0];
+    return (Addresses){warp_register(warp, reg), reg_is_wide(reg), op->memory.space, op->memory.displacement, bytes};
+}
+
+/* Zeroing `offsets` would be a tenth of a load's cost, so callers do not use an initializer. */
+static inline void access_begin(Access *access, Warp *warp, const Op *op, AccessKind kind, uint32_t bytes) {
+    access->warp = warp;
+    access->op = op;
+    access->kind = kind;
+    access->bytes = bytes;
+    access->move = NULL;
+}
+
+/* Resolves and moves, until every lane in `mask` is done. */
+static inline bool access_run(Access *access, const Addresses *addresses, Mask mask) {
+    for (; mask; mask &= ~access->mask) {
+        if (!access_resolve(access, addresses, mask)) return false;
+        access->move(access, &access->warp->banks, access->base);
+    }
+    return true;
+}

@@ -1,0 +1,198 @@
+/* Shares a launch's blocks among threads.
+ *
+ * A thread runs one block to its end before it takes the next. When a block polls memory that another must write, the
+ * thread sets it aside and starts another, up to the number that the GPU would hold at once. So look-back scans and
+ * grid-wide barriers run exactly where they would on the GPU, and hang where they would there. */
+#include "evaluator/emulator/observer.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    /* A spin loop may give up after a count of its own, so one that sees no change is given this many more ops. */
+    STUCK_OPS = 1 << 24,
+    /* Starting a thread costs about as much as this many ops. */
+    OPS_BEFORE_THREADS = 1 << 15,
+};
+
+typedef struct {
+    Grid *grid;
+    uint64_t count; /* of the blocks that may be run */
+    atomic_uint_fast64_t next, executed;
+    atomic_uint resident;
+    atomic_int moving; /* threads that have a block which is not stuck */
+    atomic_uint_fast64_t stuck_ops;
+    atomic_bool failed;
+    Fault *fault;
+} Schedule;
+
+typedef struct {
+    Schedule *schedule;
+    LIST(Block *) blocks; /* the first `active` are running; the rest are spare */
+    size_t active, turn;
+    size_t review_at; /* the number of active blocks at which the oldest get another turn */
+    size_t stuck_turns;
+    bool stuck;
+    bool starved; /* its blocks wait for ones that were not selected */
+    pthread_t thread;
+    uint64_t unreported; /* ops not yet added to the schedule's */
+    Fault fault;
+} Worker;
+
+static bool is_wanted(const Worker *worker, uint64_t next) {
+    const Selection *selection = &worker->schedule->grid->selection;
+    return next < worker->schedule->count && (!selection->count || next < selection->count || worker->starved);
+}
+
+static bool admit(Worker *worker) {
+    Schedule *schedule = worker->schedule;
+    if (!is_wanted(worker, atomic_load(&schedule->next))) return false;
+    unsigned resident = atomic_load(&schedule->resident);
+    do {
+        if (resident && resident >= schedule->grid->launch->resident_blocks) return false;
+    } while (!atomic_compare_exchange_weak(&schedule->resident, &resident, resident + 1));
+    uint64_t next = atomic_fetch_add(&schedule->next, 1);
+    if (next >= schedule->count) {
+        atomic_fetch_sub(&schedule->resident, 1);
+        return false;
+    }
+    if (worker->active == worker->blocks.count) LIST_APPEND(worker->blocks, block_new(schedule->grid, &worker->fault));
+    worker->turn = worker->active++;
+    const uint64_t *numbers = schedule->grid->selection.numbers;
+    block_start(worker->blocks.items[worker->turn], numbers ? numbers[next] : next);
+    return true;
+}
+
+static void retire(Worker *worker) {
+    Block **blocks = worker->blocks.items, *done = blocks[worker->turn];
+    NOTIFY(done->grid, block_end, done);
+    for (size_t i = worker->turn; i + 1 < worker->active; i++) blocks[i] = blocks[i + 1];
+    blocks[--worker->active] = done;
+    if (worker->turn == worker->active) worker->turn = 0;
+    worker->review_at = 2 * worker->active;
+    worker->starved = false;
+    atomic_fetch_sub(&worker->schedule->resident, 1);
+}
+
+/* Going back to the oldest block only when their number has doubled keeps a grid-wide barrier linear in the blocks. */
+static void pass_turn(Worker *worker) {
+    if (++worker->turn < worker->active) return;
+    worker->turn = 0;
+    if (worker->active >= worker->review_at)
+        worker->review_at = 2 * worker->active;
+    else
+        admit(worker);
+}
+
+static bool report_hang(const Block *block, bool stuck) {
+    const Warp *warp;
+    uint32_t lane;
+    const Op *op = block_position(block, &warp, &lane);
+    if (stuck)
+        warp_fault(warp, op, lane, FAULT_HANG, "this loop waits for a value in memory that no running thread writes");
+    else
+        warp_fault(warp, op, lane, FAULT_HANG, "this loop had not ended after %" PRIu64 " million warp instructions",
+                   block->grid->instruction_budget / 1000000);
+    return false;
+}
+
+static void set_stuck_turns(Worker *worker, size_t turns) {
+    bool stuck = turns > worker->active;
+    if (stuck != worker->stuck) atomic_fetch_add(&worker->schedule->moving, stuck ? -1 : 1);
+    worker->stuck_turns = turns;
+    worker->stuck = stuck;
+    worker->starved |= stuck;
+}
+
+/* Waiting for another thread's block is never held against a block, however slow that thread is. */
+static bool account_stuck(Worker *worker, const Block *block, uint64_t ops) {
+    Schedule *schedule = worker->schedule;
+    set_stuck_turns(worker, worker->stuck_turns + 1);
+    if (atomic_load(&schedule->moving) > 0) {
+        if (worker->stuck) sched_yield();
+        return true;
+    }
+    /* A turn costs the host far more than the few ops in it. */
+    return atomic_fetch_add(&schedule->stuck_ops, ops + block->warp_count) < STUCK_OPS || report_hang(block, true);
+}
+
+static bool account_progress(Worker *worker, const Block *block, uint64_t ops) {
+    Schedule *schedule = worker->schedule;
+    if (worker->stuck_turns) {
+        set_stuck_turns(worker, 0);
+        atomic_store(&schedule->stuck_ops, 0);
+    }
+    worker->unreported += ops;
+    if (worker->unreported < OPS_BEFORE_THREADS) return true;
+    uint64_t total = atomic_fetch_add(&schedule->executed, worker->unreported) + worker->unreported;
+    worker->unreported = 0;
+    uint64_t budget = schedule->grid->instruction_budget;
+    if (!budget || total <= budget) return true;
+    if (block->live_warps && block->executed > budget / 2) return report_hang(block, false);
+    return fault_set(&worker->fault, FAULT_LIMIT, 0,
+                     "the launch needs over %" PRIu64 " million warp instructions, which is too many to emulate",
+                     budget / 1000000);
+}
+
+/* False if there is nothing left for this worker to do. */
+static bool take_turn(Worker *worker) {
+    Schedule *schedule = worker->schedule;
+    if (atomic_load(&schedule->failed) || (!worker->active && !admit(worker))) return false;
+    Block *block = worker->blocks.items[worker->turn];
+    uint64_t ops = 0;
+    Run run = block_run(block, &ops);
+    block->executed += ops;
+    if (run == RUN_FAULT || !(run == RUN_STUCK ? account_stuck : account_progress)(worker, block, ops)) {
+        if (!atomic_exchange(&schedule->failed, true)) *schedule->fault = worker->fault;
+        return false;
+    }
+    if (run == RUN_DONE)
+        retire(worker);
+    else if (run != RUN_SLICE)
+        pass_turn(worker);
+    return true;
+}
+
+static void *finish_work(void *argument) {
+    Worker *worker = argument;
+    while (take_turn(worker)) {
+    }
+    atomic_fetch_add(&worker->schedule->executed, worker->unreported);
+    if (!worker->stuck) atomic_fetch_sub(&worker->schedule->moving, 1);
+    for (size_t i = 0; i < worker->blocks.count; i++) {
+        if (i < worker->active) NOTIFY(worker->schedule->grid, block_end, worker->blocks.items[i]);
+        block_free(worker->blocks.items[i]);
+    }
+    free(worker->blocks.items);
+    return NULL;
+}
+
+static void run_workers(Schedule *schedule, size_t count) {
+    Worker *workers = memory_new(count, sizeof *workers);
+    for (size_t i = 0; i < count; i++) workers[i].schedule = schedule;
+    while (!atomic_load(&schedule->executed) && take_turn(&workers[0])) {
+    }
+    size_t started = 1;
+    for (; started < count && atomic_load(&schedule->next) < schedule->count; started++) {
+        atomic_fetch_add(&schedule->moving, 1);
+        if (pthread_create(&workers[started].thread, NULL, finish_work, &workers[started]) == 0) continue;
+        atomic_fetch_sub(&schedule->moving, 1);
+        break;
+    }
+    finish_work(&workers[0]);
+    for (size_t i = 1; i < started; i++) pthread_join(workers[i].thread, NULL);
+    free(workers);
+}
+
+bool grid_run(Grid *grid, Fault *fault) {
+    Schedule schedule = {.grid = grid, .count = launch_blocks(grid->launch), .moving = 1, .fault = fault};
+    if (grid->selection.numbers) schedule.count = grid->selection.count;
+    NOTIFY(grid, launch_begin, grid);
+    run_workers(&schedule, grid->observer || grid->threads < 1 ? 1 : (size_t)grid->threads);
+    NOTIFY(grid, launch_end, grid);
+    grid->executed = atomic_load(&schedule.executed);
+    return !atomic_load(&schedule.failed);
+}

@@ -1,0 +1,130 @@
+/* atom and red (PTX ISA, section 9.7.13). Blocks run on several host threads, so each is an atomic there too. */
+#include "common/floats.h"
+#include "evaluator/emulator/access.h"
+#include "evaluator/emulator/instructions/instructions.h"
+
+#include <stdio.h>
+
+typedef uint64_t Update(uint64_t old, uint64_t b, uint64_t c);
+
+static uint64_t add_f16(uint64_t a, uint64_t b) {
+    return half_from_float(float_from_half((uint32_t)a) + float_from_half((uint32_t)b));
+}
+
+static uint64_t add_bf16(uint64_t a, uint64_t b) {
+    return bfloat_from_float(float_from_bfloat((uint32_t)a) + float_from_bfloat((uint32_t)b));
+}
+
+/* X(name, spellings, the new value). `old` is zero-extended; `b` and `c` are their registers' bits. */
+#define UPDATES(X)                                                                                                     \
+    X(add, "add.u32 add.s32 add.u64 add.s64", old + b)                                                                 \
+    X(add_f32, "add.f32", float_bits(float_from_bits((uint32_t)old) + float_from_bits((uint32_t)b)))                   \
+    X(add_f64, "add.f64", double_bits(double_from_bits(old) + double_from_bits(b)))                                    \
+    X(add_f16, "add.f16", add_f16(old, b))                                                                             \
+    X(add_bf16, "add.bf16", add_bf16(old, b))                                                                          \
+    X(add_f16x2, "add.f16x2", add_f16(old, b) | add_f16(old >> 16, b >> 16) << 16)                                     \
+    X(add_bf16x2, "add.bf16x2", add_bf16(old, b) | add_bf16(old >> 16, b >> 16) << 16)                                 \
+    X(min_unsigned, "min.u32 min.u64", b < old ? b : old)                                                              \
+    X(max_unsigned, "max.u32 max.u64", b > old ? b : old)                                                              \
+    X(min_s32, "min.s32", (int32_t)b < (int32_t)old ? b : old)                                                         \
+    X(max_s32, "max.s32", (int32_t)b > (int32_t)old ? b : old)                                                         \
+    X(min_s64, "min.s64", (int64_t)b < (int64_t)old ? b : old)                                                         \
+    X(max_s64, "max.s64", (int64_t)b > (int64_t)old ? b : old)                                                         \
+    X(and, "and.b32 and.b64", (old & b))                                                                               \
+    X(or, "or.b32 or.b64", old | b)                                                                                    \
+    X(xor, "xor.b32 xor.b64", old ^ b)                                                                                 \
+    X(increment, "inc.u32", old >= b ? 0 : old + 1)                                                                    \
+    X(decrement, "dec.u32", old == 0 || old > b ? b : old - 1)                                                         \
+    X(exchange, "exch.b32 exch.b64", b)                                                                                \
+    X(swap_16, "cas.b16", old == (uint16_t)b ? c : old)                                                                \
+    X(swap, "cas.b32 cas.b64", old == b ? c : old)
+
+#define X(name, spellings, value)                                                                                      \
+    static uint64_t update_##name(__attribute__((unused)) uint64_t old, uint64_t b,                                    \
+                                  __attribute__((unused)) uint64_t c) {                                                \
+        return value;                                                                                                  \
+    }
+UPDATES(X)
+#undef X
+
+typedef struct {
+    const char *spellings;
+    Update *update;
+} UpdateRow;
+
+static const UpdateRow ROWS[] = {
+#define X(name, spellings, value) {spellings, update_##name},
+    UPDATES(X)
+#undef X
+};
+
+#define APPLY(bits)                                                                                                    \
+    static uint64_t apply_##bits(void *place, Update *update, uint64_t b, uint64_t c) {                                \
+        uint##bits##_t *word = place, old = __atomic_load_n(word, __ATOMIC_RELAXED);                                   \
+        while (!__atomic_compare_exchange_n(word, &old, (uint##bits##_t)update(old, b, c), true, __ATOMIC_SEQ_CST,     \
+                                            __ATOMIC_RELAXED)) {                                                       \
+        }                                                                                                              \
+        return old;                                                                                                    \
+    }
+APPLY(16)
+APPLY(32)
+APPLY(64)
+
+static Flow update_memory(Warp *warp, const Op *op, Mask mask) {
+    uint32_t bytes = op->memory.bytes;
+    Addresses addresses = access_addresses(warp, op, bytes);
+    Access access;
+    access_begin(&access, warp, op, ACCESS_ATOMIC, bytes);
+    for (Mask pending = mask; pending; pending &= ~access.mask) {
+        if (!access_resolve(&access, &addresses, pending)) return FLOW_FAULT;
+        EACH_LANE_IN(lane, access.mask) {
+            uint64_t b = warp_read(warp, op_inputs(op)[1], lane),
+                     c = warp_read(warp, op_inputs(op)[op->inputs - 1], lane);
+            uint64_t old = (bytes == 2   ? apply_16
+                            : bytes == 4 ? apply_32
+                                         : apply_64)(access.base + access.offsets[lane],
+                                                     ((const UpdateRow *)op->detail)->update, b, c);
+            if (op->result_used) warp_write(warp, op->regs[0], lane, old);
+        }
+    }
+    if (op->result_used) warp_note_poll(warp, op->regs[0], mask);
+    return FLOW_NEXT;
+}
+
+static const UpdateRow *take_update(Decoder *decoder, const PtxType **type) {
+    const char *name = decoder_take_any(decoder, "add min max and or xor inc dec exch cas");
+    *type = decoder_take_type(decoder);
+    char spelling[32];
+    snprintf(spelling, sizeof spelling, "%s.%s", name ? name : "", (*type)->name);
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+        if (string_among(spelling, ROWS[i].spellings)) return &ROWS[i];
+    decoder_fail(decoder, "");
+    return ROWS;
+}
+
+/* A vector is atomic element by element. */
+void decode_atomic(Decoder *decoder) {
+    MemoryForm form = {.order = ORDER_RELAXED, .count = 1};
+    PtxSpace space = decoder_take_space(decoder);
+    decoder_take_semantics(decoder, &form);
+    decoder_take(decoder, "noftz");
+    const char *vector = decoder_take_any(decoder, "v2 v4 v8");
+    const PtxType *type;
+    const UpdateRow *row = take_update(decoder, &type);
+    size_t outputs = string_equals(decoder->name, "atom"), values = string_starts_with(row->spellings, "cas") ? 2 : 1;
+    form.bytes = (uint8_t)(type->bits / 8);
+    Reg address = decoder_address(decoder, decoder_operand(decoder, outputs), space, &form);
+    for (size_t element = 0; element < (vector ? (size_t)(vector[1] - '0') : 1); element++) {
+        Reg regs[4];
+        if (outputs)
+            regs[0] = decoder_output(decoder, decoder_item(decoder, decoder_operand(decoder, 0), element), type->name);
+        regs[outputs] = address;
+        for (size_t i = outputs + 1; i <= outputs + values; i++)
+            regs[i] = decoder_input(decoder, decoder_item(decoder, decoder_operand(decoder, i), element), type->name);
+        Op *op = decoder_emit(decoder, OP_ATOMIC, update_memory, regs, outputs, values + 1);
+        op->memory = form;
+        op->detail = row;
+        op->unit = UNIT_MEMORY;
+        form.displacement += form.bytes;
+    }
+}

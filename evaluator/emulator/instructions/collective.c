@@ -1,0 +1,198 @@
+/* Operations among the lanes of a warp: shfl, vote, match, redux and bar.warp.sync (PTX ISA, sections 9.7.9 and
+ * 9.7.13). Lanes may come to one from different places, so each offers its value when it arrives, and reads the others'
+ * once all that its mask names have arrived or exited. */
+#include "evaluator/emulator/instructions/instructions.h"
+#include "evaluator/emulator/observer.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    /* What a lane gets, given the live lanes of its mask. NULL for shuffles and for the barrier. */
+    uint32_t (*result)(const uint64_t *offered, Mask members, uint32_t lane);
+} Collective;
+
+static Mask ballot(const uint64_t *offered, Mask members, __attribute__((unused)) uint32_t lane) {
+    Mask votes = 0;
+    EACH_LANE_IN(other, members) votes |= (Mask)(offered[other] != 0) << other;
+    return votes;
+}
+
+static Mask match_any(const uint64_t *offered, Mask members, uint32_t lane) {
+    Mask same = 0;
+    EACH_LANE_IN(other, members) same |= (Mask)(offered[other] == offered[lane]) << other;
+    return same;
+}
+
+#define RESULT(name, value)                                                                                            \
+    static uint32_t name(const uint64_t *offered, Mask members, uint32_t lane) { return value; }
+RESULT(vote_all, -(uint32_t)(ballot(offered, members, lane) == members))
+RESULT(vote_any, -(uint32_t)(ballot(offered, members, lane) != 0))
+RESULT(vote_uniform, -(uint32_t)(match_any(offered, members, lane) == members))
+RESULT(match_all, match_any(offered, members, lane) == members ? members : 0)
+
+#define REDUCTION(name, value)                                                                                         \
+    static uint32_t name(const uint64_t *offered, Mask members, uint32_t lane) {                                       \
+        uint32_t a = (uint32_t)offered[lane];                                                                          \
+        EACH_LANE_IN(other, members & ~(1U << lane)) {                                                                 \
+            uint32_t b = (uint32_t)offered[other];                                                                     \
+            a = (value);                                                                                               \
+        }                                                                                                              \
+        return a;                                                                                                      \
+    }
+REDUCTION(reduce_add, a + b)
+REDUCTION(reduce_min_u32, b < a ? b : a)
+REDUCTION(reduce_max_u32, b > a ? b : a)
+REDUCTION(reduce_min_s32, (int32_t)b < (int32_t)a ? b : a)
+REDUCTION(reduce_max_s32, (int32_t)b > (int32_t)a ? b : a)
+REDUCTION(reduce_and, (a & b))
+REDUCTION(reduce_or, a | b)
+REDUCTION(reduce_xor, a ^ b)
+
+enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX, SHUFFLES };
+
+static const Collective COLLECTIVES[] = {
+    [SHUFFLE_UP] = {"shfl.sync.up.b32", NULL},
+    [SHUFFLE_DOWN] = {"shfl.sync.down.b32", NULL},
+    [SHUFFLE_BUTTERFLY] = {"shfl.sync.bfly.b32", NULL},
+    [SHUFFLE_INDEX] = {"shfl.sync.idx.b32", NULL},
+    {"bar.warp.sync", NULL},
+    {"vote.sync.ballot.b32", ballot},
+    {"vote.sync.all.pred", vote_all},
+    {"vote.sync.any.pred", vote_any},
+    {"vote.sync.uni.pred", vote_uniform},
+    {"match.any.sync.b32 match.any.sync.b64", match_any},
+    {"match.all.sync.b32 match.all.sync.b64", match_all},
+    {"redux.sync.add.u32 redux.sync.add.s32", reduce_add},
+    {"redux.sync.min.u32", reduce_min_u32},
+    {"redux.sync.max.u32", reduce_max_u32},
+    {"redux.sync.min.s32", reduce_min_s32},
+    {"redux.sync.max.s32", reduce_max_s32},
+    {"redux.sync.and.b32", reduce_and},
+    {"redux.sync.or.b32", reduce_or},
+    {"redux.sync.xor.b32", reduce_xor},
+};
+
+/* A lane that takes no part has no defined value, so reading one gives poison, and the source LANES. */
+static void shuffle(Warp *warp, const Op *op, Mask mask, uint32_t *sources) {
+    const uint32_t *distances = warp_narrow(warp, op_inputs(op)[2]), *bounds = warp_narrow(warp, op_inputs(op)[3]);
+    uint32_t *values = warp_narrow(warp, op->regs[0]), *valid = warp_narrow(warp, op->regs[1]);
+    int mode = op->variant;
+    EACH_LANE_IN(lane, mask) {
+        int32_t self = (int32_t)lane, b = (int32_t)(distances[lane] & 31), segment = (int32_t)(bounds[lane] >> 8 & 31);
+        int32_t limit = (self & segment) | ((int32_t)bounds[lane] & 31 & ~segment);
+        int32_t source = mode == SHUFFLE_UP          ? self - b
+                         : mode == SHUFFLE_DOWN      ? self + b
+                         : mode == SHUFFLE_BUTTERFLY ? self ^ b
+                                                     : (self & segment) | (b & ~segment);
+        bool inside = mode == SHUFFLE_UP ? source >= limit : source <= limit;
+        sources[lane] = inside ? (uint32_t)source : lane;
+        if (!mask_has(warp->members[lane] & warp->live, sources[lane])) sources[lane] = LANES;
+        values[lane] = sources[lane] < LANES ? (uint32_t)warp->offered[sources[lane]] : UINT32_MAX;
+        valid[lane] = -(uint32_t)inside;
+    }
+}
+
+static bool finish(Warp *warp, const Op *op, Mask mask) {
+    const Collective *collective = &COLLECTIVES[op->variant];
+    uint32_t sources[LANES];
+    if (op->variant < SHUFFLES) shuffle(warp, op, mask, sources);
+    EACH_LANE_IN(lane, collective->result ? mask : 0) {
+        uint32_t result = collective->result(warp->offered, warp->members[lane] & warp->live, lane);
+        warp_write(warp, op->regs[0], lane, result);
+        warp_write(warp, op->regs[1], lane, -(uint32_t)(result != 0));
+    }
+    return OBSERVE(warp->block->grid, collective, warp, op, mask, op->variant < SHUFFLES ? sources : NULL);
+}
+
+static Mask ready_lanes(const Warp *warp) {
+    const Op *ops = warp->block->grid->program->ops;
+    int variants[LANES];
+    Mask waiting = 0, ready = 0;
+    for (const Strand *strand = warp->strands; strand < warp->strands + warp->strand_count; strand++) {
+        if (strand->wait != WAIT_MEMBERS) continue;
+        waiting |= strand->mask;
+        EACH_LANE_IN(lane, strand->mask) variants[lane] = ops[strand->pc].variant;
+    }
+    EACH_LANE_IN(lane, waiting) {
+        Mask needed = warp->members[lane] & warp->live, present = 0;
+        EACH_LANE_IN(other, needed & waiting)
+            present |= (Mask)((warp->members[other] & warp->live) == needed && variants[other] == variants[lane])
+                       << other;
+        ready |= (Mask)(present == needed) << lane;
+    }
+    return ready;
+}
+
+bool collective_release(Warp *warp) {
+    Mask ready = ready_lanes(warp);
+    for (uint32_t i = 0; ready; i++) {
+        Mask mask = warp->strands[i].mask & ready;
+        if (!mask) continue;
+        Strand *strand = warp_split(warp, &warp->strands[i], mask);
+        warp_enter(warp, strand);
+        strand->wait = WAIT_NONE;
+        ready &= ~mask;
+        if (!finish(warp, &warp->block->grid->program->ops[strand->pc++], mask)) return false;
+    }
+    return true;
+}
+
+static Flow arrive(Warp *warp, const Op *op, Mask mask) {
+    const uint32_t *members = warp_narrow(warp, op_inputs(op)[0]);
+    Mask needed = 0, included = 0;
+    EACH_LANE_IN(lane, mask) {
+        needed |= warp->members[lane] = members[lane];
+        included |= members[lane] & 1U << lane;
+        warp->offered[lane] = warp_read(warp, op_inputs(op)[op->inputs > 1], lane);
+    }
+    if (included != mask)
+        return warp_fault(warp, op, mask_first(mask & ~included), FAULT_BARRIER_DIVERGENCE,
+                          "a lane runs this warp-level operation, but is not in its mask 0x%08x",
+                          members[mask_first(mask & ~included)]);
+    if (!(needed & warp->live & ~mask)) return finish(warp, op, mask) ? FLOW_NEXT : FLOW_FAULT;
+    warp->running->wait = WAIT_MEMBERS;
+    return collective_release(warp) ? FLOW_MOVED : FLOW_FAULT;
+}
+
+static int find_variant(Decoder *decoder) {
+    decoder->modifier_count = 0;
+    for (size_t i = 0; i < COUNT_OF(COLLECTIVES); i++)
+        if (string_among(decoder->instruction->opcode, COLLECTIVES[i].name)) return (int)i;
+    decoder_fail(decoder, "");
+    return 0;
+}
+
+/* All but the barrier have the form `result[|predicate], value, ..., mask`. */
+void decode_collective(Decoder *decoder) {
+    int variant = find_variant(decoder);
+    size_t inputs = variant < SHUFFLES ? 4 : COLLECTIVES[variant].result ? 2 : 1, outputs = inputs > 1 ? 2 : 0;
+    const char *type = strrchr(decoder->instruction->opcode, '.');
+    if (decoder->failed) return;
+    Reg regs[6];
+    regs[outputs] = decoder_input(decoder, decoder_operand(decoder, outputs ? inputs : 0), "b32");
+    for (size_t i = 1; i < inputs; i++)
+        regs[outputs + i] = decoder_input(decoder, decoder_operand(decoder, i),
+                                          string_equals(decoder->name, "vote") ? "pred" : type + 1);
+    if (outputs) {
+        const PtxOperand *results = decoder_operand(decoder, 0);
+        regs[0] =
+            decoder_output(decoder, decoder_item(decoder, results, 0), string_equals(type, ".pred") ? "pred" : "b32");
+        regs[1] = operand_length(results) == 2 ? decoder_output(decoder, decoder_item(decoder, results, 1), "pred")
+                                               : decoder_temporary(decoder, false);
+    }
+    Op *op = decoder_emit(decoder, OP_COLLECTIVE, arrive, regs, outputs, inputs);
+    op->variant = variant;
+    op->blocks = true;
+    op->unit = variant < SHUFFLES ? UNIT_MEMORY : UNIT_INT;
+}
+
+static Flow read_active_mask(Warp *warp, const Op *op, Mask mask) {
+    EACH_LANE_IN(lane, mask) warp_write(warp, op->regs[0], lane, mask);
+    return FLOW_NEXT;
+}
+
+void decode_active_mask(Decoder *decoder) {
+    Reg result = decoder_output(decoder, decoder_operand(decoder, 0), decoder_take_type(decoder)->name);
+    decoder_emit(decoder, OP_READ, read_active_mask, &result, 1, 0);
+}

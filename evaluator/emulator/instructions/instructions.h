@@ -1,0 +1,49 @@
+/* Every PTX instruction that the emulator runs, by its first word (PTX ISA, section 9.7). One that is only arithmetic
+ * needs no entry here: a row in lanes/ is enough. */
+#pragma once
+
+#include "evaluator/emulator/decode/decoder.h"
+
+/* X(names, the function that decodes them) */
+#define INSTRUCTIONS(X)                                                                                                \
+    X("setp set", decode_compare)                                                                                      \
+    X("selp", decode_select)                                                                                           \
+    X("mov", decode_move)                                                                                              \
+    X("cvt", decode_convert)                                                                                           \
+    X("cvta", decode_convert_address)                                                                                  \
+    X("isspacep", decode_is_space)                                                                                     \
+    X("ld ldu", decode_load)                                                                                           \
+    X("st", decode_store)                                                                                              \
+    X("atom red", decode_atomic)                                                                                       \
+    X("membar fence", decode_fence)                                                                                    \
+    X("cp", decode_async_copy)                                                                                         \
+    X("prefetch prefetchu nanosleep griddepcontrol createpolicy applypriority pmevent", decode_hint)                   \
+    X("bra", decode_branch)                                                                                            \
+    X("brx", decode_indexed_branch)                                                                                    \
+    X("exit", decode_exit)                                                                                             \
+    X("trap brkpt", decode_trap)                                                                                       \
+    X("call", decode_call)                                                                                             \
+    X("ret", decode_return)                                                                                            \
+    X("bar barrier", decode_barrier)                                                                                   \
+    X("shfl vote match redux", decode_collective)                                                                      \
+    X("activemask", decode_active_mask)                                                                                \
+    X("wmma", decode_wmma)                                                                                             \
+    X("mma", decode_mma)                                                                                               \
+    X("ldmatrix stmatrix", decode_matrix_move)
+
+#define X(names, function) Decode function;
+INSTRUCTIONS(X)
+#undef X
+
+/* For any other name. */
+Decode decode_arithmetic;
+
+/* Parts that several instructions share. */
+PtxSpace decoder_take_space(Decoder *decoder);
+/* Takes the ordering, the scope and the cache hints. */
+void decoder_take_semantics(Decoder *decoder, MemoryForm *form);
+/* Emits a jump to an instruction of this function. */
+Op *decoder_jump(Decoder *decoder, uint32_t instruction);
+/* Flushes subnormals of a type such as "f32" to zero. */
+Reg decoder_flush(Decoder *decoder, const char *type, Reg value);
+Execute execute_exit;

@@ -1,0 +1,178 @@
+/* ld, st, fences and hints (PTX ISA, sections 9.7.9 and 9.7.13). */
+#include "evaluator/emulator/instructions/instructions.h"
+#include "evaluator/emulator/observer.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { MAX_ELEMENTS = 8 };
+
+PtxSpace decoder_take_space(Decoder *decoder) {
+    static const struct {
+        const char *names;
+        PtxSpace space;
+    } SPACES[] = {{"global", PTX_GLOBAL},
+                  {"shared shared::cta", PTX_SHARED},
+                  {"local", PTX_LOCAL},
+                  {"const", PTX_CONST},
+                  {"param param::entry param::func", PTX_PARAM}};
+    for (size_t i = 0; i < COUNT_OF(SPACES); i++)
+        if (decoder_take_any(decoder, SPACES[i].names)) return SPACES[i].space;
+    return PTX_GENERIC;
+}
+
+void decoder_take_semantics(Decoder *decoder, MemoryForm *form) {
+    static const char *const ORDERS[] = {
+        [ORDER_WEAK] = "weak",       [ORDER_VOLATILE] = "volatile", [ORDER_RELAXED] = "relaxed",
+        [ORDER_ACQUIRE] = "acquire", [ORDER_RELEASE] = "release",   [ORDER_ACQUIRE_RELEASE] = "acq_rel sc"};
+    for (size_t i = 0; i < COUNT_OF(ORDERS); i++)
+        if (decoder_take_any(decoder, ORDERS[i])) form->order = (Order)i;
+    form->scope = decoder_take_any(decoder, "cta cluster") ? SCOPE_BLOCK : SCOPE_DEVICE;
+    form->bypasses_l1 = decoder_take_any(decoder, "cg cv") || (form->order != ORDER_WEAK && form->scope != SCOPE_BLOCK);
+    while (decoder_take_any(decoder, "gpu gl sys nc ca cs lu wb wt") || decoder_take_prefixed(decoder, "L1::") ||
+           decoder_take_prefixed(decoder, "L2::")) {
+    }
+}
+
+static inline void copy_element(void *to, const void *from, size_t bytes) {
+    switch (bytes) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    default: memcpy(to, from, 8);
+    }
+}
+
+static void move_values(const Access *access, const Banks *banks, char *base) {
+    const Op *op = access->op;
+    bool loading = op->kind == OP_LOAD;
+    size_t bytes = op->memory.bytes, count = op->memory.count;
+    uint32_t *values[MAX_ELEMENTS];
+    for (size_t i = 0; i < count; i++) values[i] = reg_data(banks, op->regs[i + !loading]);
+    if (bytes == 4 && access->mask == ALL_LANES) {
+        if (loading)
+            access->warp->path->gather(values, count, base, access->offsets);
+        else
+            access->warp->path->scatter(values, count, base, access->offsets);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        EACH_LANE_IN(lane, access->mask) {
+            uint32_t *value = values[i] + (bytes == 8 ? 2 * lane : lane);
+            char *element = base + access->offsets[lane] + i * bytes;
+            if (loading) *value = 0;
+            copy_element(loading ? (void *)value : element, loading ? element : (void *)value, bytes);
+        }
+    }
+}
+
+static Flow transfer(Warp *warp, const Op *op, Mask mask) {
+    uint32_t bytes = (uint32_t)op->memory.bytes * op->memory.count;
+    Addresses addresses = access_addresses(warp, op, bytes);
+    Access access;
+    access_begin(&access, warp, op, op->kind == OP_LOAD ? ACCESS_READ : ACCESS_WRITE, bytes);
+    access.move = move_values;
+    return access_run(&access, &addresses, mask) ? FLOW_NEXT : FLOW_FAULT;
+}
+
+static Flow transfer_strong(Warp *warp, const Op *op, Mask mask) {
+    atomic_thread_fence(memory_order_acq_rel);
+    Flow flow = transfer(warp, op, mask);
+    atomic_thread_fence(memory_order_acq_rel);
+    for (size_t i = 0; i < op->outputs; i++) warp_note_poll(warp, op->regs[i], mask);
+    return flow;
+}
+
+static const PtxType *take_form(Decoder *decoder, MemoryForm *form, PtxSpace *space) {
+    *space = decoder_take_space(decoder);
+    decoder_take_semantics(decoder, form);
+    const char *vector = decoder_take_any(decoder, "v2 v4 v8");
+    const PtxType *type = decoder_take_type(decoder);
+    if (type->bits < 8) decoder_fail(decoder, "");
+    form->count = vector ? (uint8_t)(vector[1] - '0') : 1;
+    form->bytes = (uint8_t)(type->bits / 8);
+    return type;
+}
+
+static void emit_transfer(Decoder *decoder, OpKind kind, const Reg *regs, const MemoryForm *form, PtxSpace space) {
+    size_t outputs = kind == OP_LOAD ? form->count : 0;
+    Op *op = decoder_emit(decoder, kind, form->order == ORDER_WEAK ? transfer : transfer_strong, regs, outputs,
+                          form->count + 1 - outputs);
+    op->memory = *form;
+    /* On a GPU, parameters are in registers or the constant bank, as constants are. */
+    op->unit = space == PTX_PARAM || space == PTX_CONST ? UNIT_NONE : UNIT_MEMORY;
+    op->weight = space != PTX_PARAM;
+}
+
+static Flow read_parameter(Warp *warp, const Op *op, Mask mask) {
+    const uint8_t *parameter = warp->block->grid->launch->parameters + op->memory.displacement;
+    for (size_t i = 0; i < op->outputs; i++) {
+        uint64_t value = 0;
+        copy_element(&value, parameter + i * op->memory.bytes, op->memory.bytes);
+        void *data = warp_register(warp, op->regs[i]);
+        if (mask != warp->live)
+            EACH_LANE_IN(lane, mask) warp_write(warp, op->regs[i], lane, value);
+        else if (reg_is_wide(op->regs[i]))
+            EACH_LANE(lane) ((uint64_t *)data)[lane] = value;
+        else
+            EACH_LANE(lane) ((uint32_t *)data)[lane] = (uint32_t)value;
+    }
+    return FLOW_NEXT;
+}
+
+/* Every warp reads its kernel's parameters, so this case skips the checks that the decoder can make instead. */
+static bool emit_parameter_read(Decoder *decoder, const PtxOperand *address, const Reg *regs, MemoryForm form) {
+    const PtxFunction *kernel = decoder->function;
+    if (!kernel->is_kernel || address->kind != PTX_ADDRESS || address->items->kind != PTX_SLOT) return false;
+    uint32_t slot = address->items->index;
+    if (slot >= kernel->parameter_count || address->value > kernel->slots[slot].bytes ||
+        address->value + (uint64_t)form.bytes * form.count > kernel->slots[slot].bytes)
+        return false;
+    form.displacement = (int64_t)(ptx_parameter_offset(kernel, slot) + address->value);
+    Op *op = decoder_emit(decoder, OP_READ, read_parameter, regs, form.count, 0);
+    op->memory = form;
+    op->weight = 0;
+    return true;
+}
+
+void decode_load(Decoder *decoder) {
+    MemoryForm form = {0};
+    PtxSpace space;
+    const PtxType *type = take_form(decoder, &form, &space);
+    Reg regs[MAX_ELEMENTS + 1];
+    for (size_t i = 0; i < form.count; i++)
+        regs[i] = decoder_output(decoder, decoder_item(decoder, decoder_operand(decoder, 0), i), type->name);
+    if (emit_parameter_read(decoder, decoder_operand(decoder, 1), regs, form)) return;
+    regs[form.count] = decoder_address(decoder, decoder_operand(decoder, 1), space, &form);
+    emit_transfer(decoder, OP_LOAD, regs, &form, space);
+}
+
+void decode_store(Decoder *decoder) {
+    MemoryForm form = {0};
+    PtxSpace space;
+    const PtxType *type = take_form(decoder, &form, &space);
+    Reg regs[MAX_ELEMENTS + 1] = {decoder_address(decoder, decoder_operand(decoder, 0), space, &form)};
+    for (size_t i = 0; i < form.count; i++)
+        regs[i + 1] = decoder_input(decoder, decoder_item(decoder, decoder_operand(decoder, 1), i), type->name);
+    emit_transfer(decoder, OP_STORE, regs, &form, space);
+}
+
+static Flow fence(Warp *warp, const Op *op, Mask mask) {
+    atomic_thread_fence(memory_order_seq_cst);
+    NOTIFY(warp->block->grid, fence, warp, op, mask);
+    return FLOW_NEXT;
+}
+
+void decode_fence(Decoder *decoder) {
+    MemoryForm form = {.order = ORDER_ACQUIRE_RELEASE};
+    decoder_take_semantics(decoder, &form);
+    decoder_emit(decoder, OP_FENCE, fence, NULL, 0, 0)->memory = form;
+}
+
+/* These change when things happen, and never what. */
+void decode_hint(Decoder *decoder) {
+    decoder->modifier_count = 0;
+    if (string_equals(decoder->name, "createpolicy"))
+        decoder_move(decoder, decoder_output(decoder, decoder_operand(decoder, 0), "b64"),
+                     decoder_constant(decoder, 0, true));
+}

@@ -1,0 +1,182 @@
+/* The state of a running launch: a grid of blocks of warps of strands. Private to the emulator and its observers.
+ *
+ * A strand is the lanes of a warp that are at the same op. The strand furthest behind runs first, and the ops are laid
+ * out so that this brings diverged lanes together again as early as possible. */
+#pragma once
+
+#include "common/memory.h"
+#include "evaluator/emulator/buffers.h"
+#include "evaluator/emulator/emulator.h"
+#include "evaluator/emulator/program.h"
+
+enum { MAX_WARPS = 32, BARRIERS = 16 };
+
+typedef enum {
+    WAIT_NONE,
+    WAIT_BARRIER,
+    WAIT_MEMBERS,  /* for the other lanes named by a shuffle, a vote or __syncwarp */
+    WAIT_CONVERGE, /* for the whole warp, at this very op */
+} Wait;
+
+typedef struct {
+    Mask mask;
+    uint32_t pc;
+    Frame frame;
+    uint32_t local_end; /* of the frame */
+    uint32_t depth;
+    Wait wait;
+    uint32_t barrier;
+    bool yielded; /* it is polling memory, so the others go first */
+} Strand;
+
+typedef struct AsyncCopy AsyncCopy;
+typedef struct Block Block;
+typedef struct Grid Grid;
+
+struct Warp {
+    Banks banks; /* those of the running strand */
+    Block *block;
+    const LanePath *path;
+    uint32_t index;
+    Mask live;   /* lanes that have not exited */
+    bool traced; /* an observer sets this to have its `step` called */
+
+    Strand strands[LANES];
+    uint32_t strand_count;
+    Strand *running;
+
+    char *narrow, *wide, *local, *specials;
+    Frame capacity;
+
+    /* What each lane brought to the collective that it is in. */
+    Mask members[LANES];
+    uint64_t offered[LANES];
+
+    LIST(AsyncCopy *) copies; /* issued, and not yet waited for */
+    uint32_t committed[LANES];
+
+    /* A digest of the addresses that this turn of a loop has touched, and the values that it has polled; that of the
+     * turn before; and that of the last yield. A loop that polls and repeats its digest is waiting. */
+    uint64_t digest, digest_before, digest_at_yield;
+    bool polled;
+    uint32_t polls;
+    uint64_t clock;
+};
+
+typedef struct {
+    Mask arrived[MAX_WARPS];
+    uint32_t expected_warps; /* 0 for all that are live */
+    uint32_t votes, voters;
+    const Op *first; /* the op of the first to arrive */
+    uint32_t first_thread;
+} Barrier;
+
+struct Block {
+    Grid *grid;
+    uint64_t number;
+    uint64_t executed;
+    uint32_t index[3];
+    Warp *warps;
+    uint32_t warp_count, live_warps;
+    char *shared;
+    uint32_t shared_bytes;
+    Barrier barriers[BARRIERS];
+    Fault *fault;
+    void *observed; /* the observer's own */
+};
+
+/* A call, from `solve`, of a function that the module does not define. */
+typedef struct {
+    Warp *warp;
+    const Op *op;
+    const PtxFunction *function;
+    const void *const *arguments; /* the bytes of each */
+    uint64_t result;
+} HostCall;
+
+typedef enum { HOST_DONE, HOST_UNKNOWN, HOST_FAULT } HostAnswer;
+
+struct Grid {
+    const Program *program;
+    const Launch *launch;
+    Buffers *buffers;
+    struct Observer *observer;
+    int threads;
+    Selection selection;
+    uint64_t instruction_budget;
+    uint64_t executed;                                     /* once it has run */
+    HostAnswer (*external)(void *context, HostCall *call); /* set only for `solve` */
+    void *context;
+};
+
+/* Runs the launch to its end. */
+bool grid_run(Grid *grid, Fault *fault);
+
+typedef enum {
+    RUN_DONE,    /* nothing more can run until another warp does */
+    RUN_SLICE,   /* its time is up */
+    RUN_POLLING, /* it is polling memory, and should let others run */
+    RUN_STUCK,   /* likewise, and it has seen nothing change since it last ran */
+    RUN_FAULT,
+} Run;
+
+Block *block_new(Grid *grid, Fault *fault);
+void block_free(Block *block);
+void block_start(Block *block, uint64_t number);
+/* RUN_DONE means that every thread has exited. Adds the ops that it ran to `executed`. */
+Run block_run(Block *block, uint64_t *executed);
+/* A running strand's op, for a message about a hang. */
+const Op *block_position(const Block *block, const Warp **warp, uint32_t *lane);
+
+Run warp_run(Warp *warp, uint64_t *executed);
+/* Makes a strand the running one, so that warp_register reads its frame. */
+void warp_enter(Warp *warp, Strand *strand);
+/* Moves the lanes in `mask` to a strand of their own, unless they are the whole of this one. */
+Strand *warp_split(Warp *warp, Strand *strand, Mask mask);
+/* Grows the stacks to hold a frame that ends at `end`. */
+void warp_reserve(Warp *warp, Frame end);
+/* Notes what a strong load or an atomic has put in a register, which is how a spin loop is recognised. */
+void warp_note_poll(Warp *warp, Reg result, Mask mask);
+/* For ops that need all 32 lanes: false if the strand must wait for the rest, and then run the op again. */
+bool warp_converge(Warp *warp, Mask mask);
+
+/* Fills the block's fault, and adds the kernel, block and thread to the message. */
+Flow warp_fault(const Warp *warp, const Op *op, uint32_t lane, FaultKind kind, const char *format, ...) PRINTF_LIKE(5);
+/* "thread (3,1,0) of block (2,0,0)" */
+void launch_describe_thread(const Launch *launch, uint64_t block, uint32_t thread, char *text, size_t size);
+
+/* Release whoever was waiting only for lanes that have now arrived or exited. */
+bool barrier_release(Block *block, uint32_t number);
+bool collective_release(Warp *warp);
+/* Finishes the asynchronous copies of lanes that exit. */
+bool async_copy_drain(Warp *warp, Mask mask);
+
+static inline void *warp_register(const Warp *warp, Reg reg) { return reg_data(&warp->banks, reg); }
+static inline uint32_t *warp_narrow(const Warp *warp, Reg reg) { return warp_register(warp, reg); }
+
+static inline uint64_t warp_read(const Warp *warp, Reg reg, uint32_t lane) {
+    const void *data = warp_register(warp, reg);
+    return reg_is_wide(reg) ? ((const uint64_t *)data)[lane] : ((const uint32_t *)data)[lane];
+}
+
+static inline void warp_write(const Warp *warp, Reg reg, uint32_t lane, uint64_t value) {
+    void *data = warp_register(warp, reg);
+    if (reg_is_wide(reg))
+        ((uint64_t *)data)[lane] = value;
+    else
+        ((uint32_t *)data)[lane] = (uint32_t)value;
+}
+
+static inline void warp_digest(Warp *warp, uint64_t value) { warp->digest = warp->digest * 0x9e3779b97f4a7c15 + value; }
+
+static inline char *warp_local(const Warp *warp, uint32_t lane) {
+    return warp->local + (size_t)lane * warp->capacity.local;
+}
+
+static inline uint64_t launch_blocks(const Launch *launch) {
+    return (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+}
+
+static inline uint32_t launch_threads(const Launch *launch) {
+    return launch->block[0] * launch->block[1] * launch->block[2];
+}

@@ -1,0 +1,115 @@
+/* A kernel, or `solve`, decoded once for the interpreter, with the functions that it calls. A PTX instruction becomes
+ * one Op or a few. A Program is immutable, so any number of threads can run it. */
+#pragma once
+
+#include "evaluator/emulator/lanes/lanes.h"
+#include "evaluator/plan/address.h"
+#include "evaluator/ptx/module.h"
+
+typedef struct Warp Warp;
+typedef struct Op Op;
+
+typedef enum {
+    FLOW_NEXT,  /* go on to the next op */
+    FLOW_MOVED, /* the warp's strands have changed: choose one again */
+    FLOW_FAULT,
+} Flow;
+
+/* Runs an op for the lanes in `mask`, which is never empty. */
+typedef Flow Execute(Warp *warp, const Op *op, Mask mask);
+
+/* Enough for an observer to know what an op does with its registers. */
+typedef enum {
+    OP_COMPUTE,    /* `detail` is its LaneRow */
+    OP_BRANCH,     /* `target`; the guard is the condition */
+    OP_CONTROL,    /* any other change of the flow, a call too; its inputs choose where to */
+    OP_READ,       /* a value from the machine's own state, such as a kernel's parameter */
+    OP_LOAD,       /* `memory`; the first input is the address */
+    OP_STORE,      /* `memory`; the address, then the values */
+    OP_ATOMIC,     /* `memory`; the address, then the operands */
+    OP_ASYNC_COPY, /* `memory`; the destination, the source and its length */
+    OP_ASYNC_COMMIT,
+    OP_ASYNC_WAIT, /* `variant` is how many groups may stay in flight */
+    OP_FENCE,      /* `memory.scope` */
+    OP_BARRIER,
+    OP_COLLECTIVE, /* the member mask, then any value that it offers to the other lanes */
+    OP_FRAGMENT,   /* a matrix from memory, or to it: the address and the stride, then any values */
+    OP_MULTIPLY,   /* of matrices */
+} OpKind;
+
+/* PTX ISA, sections 8.4 and 8.5. */
+typedef enum { ORDER_WEAK, ORDER_VOLATILE, ORDER_RELAXED, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQUIRE_RELEASE } Order;
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE } Scope;
+
+typedef struct {
+    PtxSpace space; /* never PTX_PARAM or PTX_CONST: those are in global or local memory */
+    int64_t displacement;
+    uint8_t bytes, count; /* of each element; of elements */
+    Order order;
+    Scope scope;
+    bool bypasses_l1;
+} MemoryForm;
+
+struct Op {
+    LaneFunction *plain; /* if the op is a row of lanes/ that needs no guard and no rounding mode */
+    Reg *regs;           /* outputs, then inputs */
+    uint8_t outputs, inputs;
+    uint8_t kind; /* an OpKind */
+    bool guarded, guard_negated;
+    bool blocks;       /* it may leave its lanes waiting, or send them elsewhere */
+    bool result_used;  /* something reads its first output */
+    bool starts_block; /* control can arrive other than from the op before */
+    Reg guard;
+    uint32_t target;
+    Execute *execute;
+    MemoryForm memory;
+    const void *detail;   /* for `execute` */
+    int variant;          /* likewise */
+    uint8_t unit;         /* a Unit */
+    uint16_t weight;      /* about how many machine instructions it stands for */
+    uint16_t flops;       /* additions and multiplications of floats: for each lane, or for a whole matrix product */
+    uint16_t tensor_cost; /* a product's flops at the fp16 rate: tf32 counts double */
+    const PtxInstruction *source;
+};
+
+/* The stack space of a function, or the start of it: bytes of narrow registers, wide ones, and each lane's memory. */
+typedef struct {
+    uint32_t narrow, wide, local;
+} Frame;
+
+typedef struct {
+    bool decoded;
+    uint32_t entry;
+    Frame frame;
+    uint32_t *slot_offsets; /* of the function's slots, in its local memory */
+} Routine;
+
+/* A shared address is `tag << SHARED_TAG_SHIFT | offset`. The offset is the one that a GPU would use, and the tag names
+ * the variable, so that running from one array into the next is caught. Tag 0 is the dynamic part. */
+enum { SHARED_TAG_SHIFT = 18, SHARED_TAGS = 1024 };
+
+typedef struct {
+    const PtxVariable *variable;
+    uint32_t offset, bytes;
+} SharedRange;
+
+typedef struct Program {
+    const PtxModule *module;
+    const PtxFunction *entry;
+    const LanePath *path;
+    Op *ops;
+    size_t op_count;
+    Routine *routines; /* one for each of the module's functions */
+    SharedRange *shared;
+    size_t shared_count;
+    char *constants;
+    uint64_t specials; /* a bit for each special register that it reads */
+    Arena arena;
+} Program;
+
+/* `variables` is BUFFER_VARIABLES for a kernel and BUFFER_HOST_VARIABLES for `solve`. An instruction that the emulator
+ * does not know is FAULT_UNSUPPORTED. The caller frees the result with program_free. */
+Program *program_decode(const PtxModule *module, const PtxFunction *entry, uint32_t variables, Fault *fault);
+void program_free(Program *program);
+
+static inline const Reg *op_inputs(const Op *op) { return op->regs + op->outputs; }

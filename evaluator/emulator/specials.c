@@ -1,0 +1,90 @@
+#include "evaluator/emulator/specials.h"
+
+#include "common/text.h"
+
+#include <string.h>
+
+typedef uint32_t Value(const Warp *warp, uint32_t lane, uint32_t argument);
+
+#define VALUE(name, expression)                                                                                        \
+    static uint32_t name(__attribute__((unused)) const Warp *warp, __attribute__((unused)) uint32_t lane,              \
+                         __attribute__((unused)) uint32_t argument) {                                                  \
+        return (uint32_t)(expression);                                                                                 \
+    }
+#define LAUNCH (warp->block->grid->launch)
+
+static uint32_t thread_index(const Warp *warp, uint32_t lane, uint32_t axis) {
+    uint32_t thread = warp->index * LANES + lane;
+    for (uint32_t inner = 0; inner < axis; inner++) thread /= LAUNCH->block[inner];
+    return thread % LAUNCH->block[axis];
+}
+
+enum { BELOW = 1, SAME = 2, ABOVE = 4 };
+
+static uint32_t lane_mask(__attribute__((unused)) const Warp *warp, uint32_t lane, uint32_t parts) {
+    Mask same = 1U << lane, below = same - 1;
+    return (parts & BELOW ? below : 0) | (parts & SAME ? same : 0) | (parts & ABOVE ? ~(below | same) : 0);
+}
+
+VALUE(block_extent, LAUNCH->block[argument])
+VALUE(block_index, warp->block->index[argument])
+VALUE(grid_extent, LAUNCH->grid[argument])
+VALUE(lane_index, lane)
+VALUE(warp_index, warp->index)
+VALUE(constant, argument)
+VALUE(dynamic_shared, LAUNCH->dynamic_shared)
+VALUE(total_shared, warp->block->shared_bytes)
+/* Cooperative groups find the state of a grid-wide barrier through %envreg1 and %envreg2. */
+VALUE(grid_workspace, LAUNCH->cooperative ? address_make(BUFFER_GRID_WORKSPACE, 0) >> argument : 0)
+
+static const struct {
+    const char *name;
+    Value *value;
+    uint32_t argument;
+} SPECIALS[] = {
+    {"%tid.x", thread_index, 0},
+    {"%tid.y", thread_index, 1},
+    {"%tid.z", thread_index, 2},
+    {"%ntid.x", block_extent, 0},
+    {"%ntid.y", block_extent, 1},
+    {"%ntid.z", block_extent, 2},
+    {"%ctaid.x", block_index, 0},
+    {"%ctaid.y", block_index, 1},
+    {"%ctaid.z", block_index, 2},
+    {"%nctaid.x", grid_extent, 0},
+    {"%nctaid.y", grid_extent, 1},
+    {"%nctaid.z", grid_extent, 2},
+    {"%laneid", lane_index, 0},
+    {"%warpid", warp_index, 0},
+    {"WARP_SZ", constant, LANES},
+    {"%lanemask_eq", lane_mask, SAME},
+    {"%lanemask_lt", lane_mask, BELOW},
+    {"%lanemask_le", lane_mask, BELOW | SAME},
+    {"%lanemask_gt", lane_mask, ABOVE},
+    {"%lanemask_ge", lane_mask, ABOVE | SAME},
+    {"%dynamic_smem_size", dynamic_shared, 0},
+    {"%total_smem_size", total_shared, 0},
+    {"%envreg1", grid_workspace, 32},
+    {"%envreg2", grid_workspace, 0},
+};
+
+int special_find(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(SPECIALS); i++)
+        if (string_equals(SPECIALS[i].name, name)) return (int)i;
+    return -1;
+}
+
+size_t special_count(void) { return COUNT_OF(SPECIALS); }
+
+void specials_fill(Warp *warp, bool first_time) {
+    for (uint64_t used = warp->block->grid->program->specials; used; used &= used - 1) {
+        size_t i = (size_t)__builtin_ctzll(used);
+        uint32_t *values = (uint32_t *)(warp->specials + i * NARROW_BYTES), argument = SPECIALS[i].argument;
+        if (SPECIALS[i].value == block_index) {
+            uint32_t index = block_index(warp, 0, argument);
+            EACH_LANE(lane) values[lane] = index;
+        } else if (first_time) {
+            EACH_LANE(lane) values[lane] = SPECIALS[i].value(warp, lane, argument);
+        }
+    }
+}

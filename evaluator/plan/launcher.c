@@ -1,0 +1,89 @@
+#include "evaluator/plan/recorder.h"
+
+#include <stdlib.h>
+
+enum { SOLVE_BUDGET = 50 * 1000 * 1000, MAX_STEPS = 100 * 1000 };
+
+Launcher *launcher_open(const Binary *binary, const Hardware *hardware, Fault *fault) {
+    const PtxModule *module = binary->module;
+    const PtxFunction *solve = ptx_find_function(module, "solve");
+    if (!solve) {
+        fault_write(fault, FAULT_COMPILE_ERROR, 0, "no `solve` with C linkage is defined");
+        return NULL;
+    }
+    Launcher *launcher = memory_new(1, sizeof *launcher);
+    launcher->binary = binary;
+    launcher->hardware = hardware;
+    launcher->next_number = BUFFER_FIRST_FREE;
+    launcher->shared_allowance = memory_new(module->function_count, sizeof *launcher->shared_allowance);
+    if (buffers_add_variables(&launcher->buffers, module, BUFFER_HOST_VARIABLES, fault))
+        launcher->solve = program_decode(module, solve, BUFFER_HOST_VARIABLES, fault);
+    if (launcher->solve) return launcher;
+    launcher_close(launcher);
+    return NULL;
+}
+
+void launcher_close(Launcher *launcher) {
+    if (!launcher) return;
+    program_free(launcher->solve);
+    buffers_free(&launcher->buffers);
+    free(launcher->free_numbers.items);
+    free(launcher->shared_allowance);
+    free(launcher->begun.items);
+    free(launcher);
+}
+
+/* Numbers are used again only when all are taken, so that a stale pointer is nearly always caught as one. */
+static bool take_number(Launcher *launcher, uint32_t *number) {
+    if (launcher->next_number < ADDRESS_BUFFERS - 1)
+        *number = launcher->next_number++;
+    else if (launcher->free_numbers.count)
+        *number = launcher->free_numbers.items[--launcher->free_numbers.count];
+    else
+        return launcher_refuse(launcher, FAULT_LIMIT, "`solve` makes over %d allocations; make fewer and larger ones",
+                               ADDRESS_BUFFERS - 1 - BUFFER_FIRST_FREE);
+    return true;
+}
+
+bool launcher_add_buffer(Launcher *launcher, Allocation *allocation, Backing backing) {
+    return (allocation->buffer || take_number(launcher, &allocation->buffer)) &&
+           buffers_add(&launcher->buffers, allocation, backing, launcher->fault);
+}
+
+bool launcher_declare(Launcher *launcher, Allocation *tensor, Fault *fault) {
+    launcher->fault = fault;
+    launcher->line = 0;
+    return launcher_add_buffer(launcher, tensor, BACKING_NONE);
+}
+
+bool launcher_add_step(Launcher *launcher, Step step) {
+    if (launcher->plan->steps.count == MAX_STEPS)
+        return launcher_refuse(launcher, FAULT_LIMIT, "one call of `solve` makes over %d launches and copies",
+                               MAX_STEPS);
+    step.line = launcher->line;
+    LIST_APPEND(launcher->plan->steps, step);
+    return true;
+}
+
+bool launcher_record(Launcher *launcher, const void *parameters, size_t bytes, Plan *plan, Fault *fault) {
+    launcher->plan = plan;
+    launcher->fault = fault;
+    launcher->begun.count = 0;
+    Launch one_thread = {.kernel = launcher->solve->entry,
+                         .grid = {1, 1, 1},
+                         .block = {1, 1, 1},
+                         .parameters = parameters,
+                         .parameter_bytes = bytes};
+    Grid grid = {.program = launcher->solve,
+                 .launch = &one_thread,
+                 .buffers = &launcher->buffers,
+                 .instruction_budget = SOLVE_BUDGET,
+                 .external = host_call,
+                 .context = launcher};
+    if (!grid_run(&grid, fault)) return false;
+    /* A plan allocates before it frees, so a number is safe to use again only in a later one. */
+    for (size_t i = 0; i < plan->steps.count; i++)
+        if (plan->steps.items[i].kind == STEP_FREE)
+            LIST_APPEND(launcher->free_numbers, address_buffer(plan->steps.items[i].to));
+    return true;
+}

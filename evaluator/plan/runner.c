@@ -1,0 +1,83 @@
+#include "evaluator/plan/runner.h"
+
+#include "common/text.h"
+#include "problems/reference.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+bool runner_open(Runner *runner, const Problem *problem, const Binary *binary, const Hardware *hardware, Device *device,
+                 Fault *fault) {
+    *runner = (Runner){.problem = problem, .device = device};
+    runner->tensors = memory_new(problem->tensor_count, sizeof *runner->tensors);
+    runner->launcher = device ? launcher_open(binary, hardware, fault) : NULL;
+    return runner->launcher != NULL;
+}
+
+void runner_close(Runner *runner) {
+    launcher_close(runner->launcher);
+    if (runner->device) runner->device->operations->close(runner->device);
+    free(runner->tensors);
+    *runner = (Runner){0};
+}
+
+bool runner_resize(Runner *runner, const Sizes *sizes, Fault *fault) {
+    Device *device = runner->device;
+    runner->sizes = *sizes;
+    for (size_t i = 0; i < runner->problem->tensor_count; i++)
+        if (runner->tensors[i].buffer) device->operations->release(device, runner->tensors[i].buffer);
+    if (!device->operations->synchronize(device, fault)) return false;
+    for (size_t i = 0; i < runner->problem->tensor_count; i++) {
+        const Tensor *tensor = &runner->problem->tensors[i];
+        Allocation *allocation = &runner->tensors[i];
+        bool output = tensor->role == TENSOR_OUTPUT;
+        size_t element = output && runner->oracle ? sizeof(Expected) : tensor->dtype->bytes;
+        allocation->bytes = (uint64_t)tensor_elements(tensor, sizes) * element;
+        allocation->role = output ? ROLE_OUTPUT : ROLE_INPUT;
+        snprintf(allocation->name, sizeof allocation->name, "`%s`", tensor->name);
+        if (!launcher_declare(runner->launcher, allocation, fault) ||
+            !device->operations->allocate(device, allocation, fault))
+            return false;
+    }
+    return true;
+}
+
+static Address start_of(const Runner *runner, size_t tensor) { return address_make(runner->tensors[tensor].buffer, 0); }
+
+bool runner_poison_outputs(Runner *runner, Fault *fault) {
+    Device *device = runner->device;
+    for (size_t i = 0; i < runner->problem->tensor_count; i++)
+        if (runner->tensors[i].role == ROLE_OUTPUT &&
+            !device->operations->fill(device, start_of(runner, i), DEVICE_POISON, runner->tensors[i].bytes, fault))
+            return false;
+    return true;
+}
+
+bool runner_write(Runner *runner, size_t tensor, const void *data, Fault *fault) {
+    Device *device = runner->device;
+    return device->operations->write(device, start_of(runner, tensor), data, runner->tensors[tensor].bytes, false,
+                                     fault);
+}
+
+bool runner_read(Runner *runner, size_t tensor, void *data, Fault *fault) {
+    Device *device = runner->device;
+    return device->operations->read(device, data, start_of(runner, tensor), runner->tensors[tensor].bytes, fault);
+}
+
+bool runner_plan(Runner *runner, Plan *plan, Fault *fault) {
+    Text parameters = {0};
+    for (size_t i = 0; i < runner->problem->tensor_count; i++)
+        text_append_bytes(&parameters, &(Address){start_of(runner, i)}, sizeof(Address));
+    for (size_t i = 0; i < runner->problem->dimension_count; i++)
+        text_append_bytes(&parameters, &(int32_t){(int32_t)runner->sizes.of[i]}, sizeof(int32_t));
+    bool recorded = launcher_record(runner->launcher, parameters.data, parameters.length, plan, fault);
+    text_free(&parameters);
+    return recorded && plan_allocate(plan, runner->device, fault);
+}
+
+bool runner_call(Runner *runner, Fault *fault) {
+    Plan plan = {0};
+    bool ran = runner_plan(runner, &plan, fault) && plan_replay(&plan, runner->device, fault);
+    plan_free(&plan);
+    return ran;
+}

@@ -1,0 +1,32 @@
+/* A candidate, loaded on a device, with a problem's tensors: what a user's program would be. State lasts from one call
+ * to the next, and the tensors keep their addresses, also when their sizes change. */
+#pragma once
+
+#include "evaluator/plan/launcher.h"
+#include "problems/problem.h"
+
+typedef struct {
+    const Problem *problem;
+    Device *device;
+    Launcher *launcher;
+    bool oracle; /* its outputs are arrays of Expected */
+    Sizes sizes;
+    Allocation *tensors; /* one for each of the problem's */
+} Runner;
+
+/* Takes the device, which may be NULL after a failure to open it. The caller calls runner_close, whatever the result.
+ */
+bool runner_open(Runner *runner, const Problem *problem, const Binary *binary, const Hardware *hardware, Device *device,
+                 Fault *fault);
+void runner_close(Runner *runner);
+
+/* Allocates every tensor anew, poisoned. */
+bool runner_resize(Runner *runner, const Sizes *sizes, Fault *fault);
+bool runner_poison_outputs(Runner *runner, Fault *fault);
+bool runner_write(Runner *runner, size_t tensor, const void *data, Fault *fault);
+bool runner_read(Runner *runner, size_t tensor, void *data, Fault *fault);
+
+/* Calls `solve`, and makes the plan's allocations. The caller replays the plan, and frees it whatever the result. */
+bool runner_plan(Runner *runner, Plan *plan, Fault *fault);
+/* Plans and replays. */
+bool runner_call(Runner *runner, Fault *fault);

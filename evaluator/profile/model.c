@@ -1,0 +1,99 @@
+#include "evaluator/profile/model.h"
+
+#include <math.h>
+
+#define DRAM_EFFICIENCY 0.9 /* what a plain copy reaches */
+#define LAUNCH_US 2.0       /* from the end of one kernel to the first work of the next */
+
+/* For each SM and cycle. */
+#define L2_BYTES_ALL_BUSY 24.0
+#define L2_BYTES_ALONE 64.0
+#define ISSUE_WIDTH 4.0
+#define INT_WARPS 2.0
+#define SPECIAL_WARPS 0.5
+
+#define ATOMIC_CYCLES 2.0 /* between updates of one address */
+
+const char *model_resource_name(Resource resource) {
+    static const char *const NAMES[] = {
+#define X(constant, name) name,
+        RESOURCES(X)
+#undef X
+    };
+    return NAMES[resource];
+}
+
+static double dram_us(const Hardware *hardware, double bytes) {
+    return bytes / (hardware->dram_gbs * 1e3 * DRAM_EFFICIENCY);
+}
+
+/* L2 is taken to catch every byte that a launch touches twice. */
+static double dram_bytes(const Counters *counters) {
+    double bytes = 0;
+    for (size_t i = 0; i < counters->footprints.count; i++) {
+        const Footprint *footprint = &counters->footprints.items[i];
+        bytes += fmin(footprint->read, (double)footprint->size) + fmin(footprint->written, (double)footprint->size);
+    }
+    return bytes;
+}
+
+/* Resources overlap, but never perfectly: a 4-norm is their maximum when one stands out, and a fifth more for two
+ * alike. */
+static double combine(const double needs[RESOURCE_COUNT]) {
+    double sum = 0;
+    for (Resource resource = 0; resource < RESOURCE_LAUNCHES; resource++) sum += pow(needs[resource], 4);
+    return pow(sum, 0.25) + needs[RESOURCE_LAUNCHES];
+}
+
+Estimate model_launch(const Hardware *hardware, const Launch *launch, const Resources *resources,
+                      const Program *program, const Counters *counters) {
+    const double *counts = counters->counts;
+    double blocks = (double)counters->blocks, sms = hardware->sms, cycle = 1 / hardware->clock_mhz;
+    /* The busiest SM's part of the launch: in the end, all wait for it. */
+    double share = ceil(blocks / sms) / blocks, busy = share * sms;
+    /* Spills are invisible in PTX. They are taken to run as often as the kernel's average instruction. */
+    double spills = counts[COUNT_ISSUED] * (resources->spill_bytes / 2.0) / (double)program->op_count;
+    double l1 = counts[COUNT_L1_CYCLES] + spills, shared = counts[COUNT_SHARED_CYCLES];
+    double l2_bytes = 32 * counts[COUNT_L2_SECTORS];
+    double waves = fmax(1, blocks / launch->resident_blocks);
+
+    Estimate estimate = {0};
+    double *needs = estimate.needs;
+    needs[RESOURCE_DRAM] = dram_us(hardware, dram_bytes(counters));
+    needs[RESOURCE_L2] = cycle * l2_bytes * fmax(share / L2_BYTES_ALONE, 1 / (sms * L2_BYTES_ALL_BUSY));
+    /* L1 and shared memory are one array, so the larger takes the time of both. */
+    needs[l1 > shared ? RESOURCE_L1 : RESOURCE_SHARED] = cycle * share * (l1 + shared);
+    double issue = cycle * share * (counts[COUNT_ISSUED] + spills) / ISSUE_WIDTH;
+    double pipes =
+        fmax(cycle * share * fmax(counts[COUNT_INT] / INT_WARPS, counts[COUNT_SPECIAL] / SPECIAL_WARPS),
+             busy * 2 * LANES * 1e-6 *
+                 fmax(counts[COUNT_FP32] / hardware->fp32_tflops, counts[COUNT_FP64] / hardware->fp64_tflops));
+    /* Likewise, a pipe is busy only with instructions that were issued. */
+    needs[pipes > issue ? RESOURCE_PIPES : RESOURCE_ISSUE] = fmax(pipes, issue);
+    needs[RESOURCE_TENSOR] = busy * counts[COUNT_TENSOR_FLOPS] / (hardware->fp16_tflops * 1e6);
+    needs[RESOURCE_ATOMICS] = cycle * ATOMIC_CYCLES * counts[COUNT_HOT_ATOMICS];
+    needs[RESOURCE_LATENCY] = cycle * fmax(counters->longest_chain, waves * counts[COUNT_CHAIN_CYCLES] / blocks);
+    needs[RESOURCE_LAUNCHES] = LAUNCH_US;
+    estimate.us = combine(needs);
+    return estimate;
+}
+
+Estimate model_transfer(const Hardware *hardware, const Step *step) {
+    const double pcie_gbs = 25;
+    double bytes = (double)step->bytes;
+    Estimate estimate = {.needs[RESOURCE_LAUNCHES] = LAUNCH_US};
+    estimate.needs[RESOURCE_DRAM] = step->kind == STEP_UPLOAD
+                                        ? bytes / (pcie_gbs * 1e3)
+                                        : dram_us(hardware, step->kind == STEP_COPY ? 2 * bytes : bytes);
+    estimate.us = combine(estimate.needs);
+    return estimate;
+}
+
+double model_floor_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes) {
+    Work work = problem_work(problem, sizes);
+    bool narrow = true;
+    for (size_t i = 0; i < problem->tensor_count; i++) narrow &= problem->tensors[i].dtype->bytes <= 2;
+    double matrix_us = work.matrix_flops / ((narrow ? hardware->fp16_tflops : hardware->fp32_tflops) * 1e6);
+    double other_us = (work.flops - work.matrix_flops) / (hardware->fp32_tflops * 1e6);
+    return fmax(work.bytes / (hardware->dram_gbs * 1e3), fmax(matrix_us, other_us));
+}

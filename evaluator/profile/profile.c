@@ -1,0 +1,115 @@
+#include "evaluator/profile/profile.h"
+
+#include "evaluator/profile/sample.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+/* Ops to spend on the whole plan, and the most that one sample may take. */
+enum { SAMPLE_OPS = 2 * 1000 * 1000, MAX_SAMPLE_OPS = 200 * 1000 * 1000 };
+
+typedef struct {
+    const Binary *binary;
+    const Hardware *hardware;
+    Profile *profile;
+    double slowest_us;
+} Profiler;
+
+static Resource tightest(const Estimate *estimate) {
+    Resource found = 0;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (estimate->needs[resource] > estimate->needs[found]) found = resource;
+    return found;
+}
+
+static void describe_launch(const Profiler *profiler, const Launch *launch, const Estimate *estimate,
+                            const double *counts) {
+    const Hardware *hardware = profiler->hardware;
+    char name[96];
+    ptx_plain_name(launch->kernel->name, name, sizeof name);
+    Text text = {0};
+    text_printf(&text, "Modelled: `%s` takes %.1f us. Each limit alone would take, in us:", name, estimate->us);
+    const char *separator = " ";
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        if (estimate->needs[resource] < 0.05 * estimate->us) continue;
+        text_printf(&text, "%s%s %.1f", separator, model_resource_name(resource), estimate->needs[resource]);
+        separator = ", ";
+    }
+    uint32_t per_sm = launch->resident_blocks / (uint32_t)hardware->sms,
+             warps = (launch_threads(launch) + LANES - 1) / LANES;
+    text_printf(&text, ". It has %" PRIu64 " blocks of %u threads; an SM holds %u, which is %.0f%% occupancy.",
+                launch_blocks(launch), launch_threads(launch), per_sm,
+                100.0 * per_sm * warps * LANES / hardware->max_threads_per_sm);
+    if (counts[COUNT_SECTORS] > 1.2 * counts[COUNT_SECTORS_IDEAL])
+        text_printf(&text, " Global accesses touch %.1fx the sectors that coalesced ones would.",
+                    counts[COUNT_SECTORS] / counts[COUNT_SECTORS_IDEAL]);
+    if (counts[COUNT_SHARED_CYCLES] > 1.2 * counts[COUNT_SHARED_IDEAL])
+        text_printf(&text, " Bank conflicts make shared memory %.1fx slower.",
+                    counts[COUNT_SHARED_CYCLES] / counts[COUNT_SHARED_IDEAL]);
+    snprintf(profiler->profile->summary, sizeof profiler->profile->summary, "%s", text.data);
+    text_free(&text);
+}
+
+static void add_estimate(Profile *profile, const Estimate *estimate) {
+    profile->total.us += estimate->us;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        profile->total.needs[resource] += estimate->needs[resource];
+}
+
+static bool profile_launch(Profiler *profiler, Device *device, const Step *step, uint64_t ops, Fault *fault) {
+    const Launch *launch = &step->launch;
+    Counters counters;
+    counters_init(&counters);
+    emulator_options(device)->observer = &counters.observer;
+    bool ran = sample_launch(device, step, ops, 0, fault);
+    emulator_options(device)->observer = NULL;
+    if (ran) {
+        counters_scale(&counters, launch_blocks(launch));
+        const Resources *resources = &profiler->binary->resources[launch->kernel - profiler->binary->module->functions];
+        Estimate estimate = model_launch(profiler->hardware, launch, resources,
+                                         emulator_program(device, launch->kernel, fault), &counters);
+        add_estimate(profiler->profile, &estimate);
+        profiler->profile->flops += counters.counts[COUNT_FLOPS];
+        if (estimate.us > profiler->slowest_us) describe_launch(profiler, launch, &estimate, counters.counts);
+        profiler->slowest_us = fmax(profiler->slowest_us, estimate.us);
+    }
+    counters_free(&counters);
+    return ran;
+}
+
+static bool profile_plan(Profiler *profiler, const Plan *plan, Device *device, Fault *fault) {
+    uint64_t launches = 0;
+    for (size_t i = 0; i < plan->steps.count; i++) launches += plan->steps.items[i].kind == STEP_LAUNCH;
+    for (const Step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++) {
+        if (step->kind == STEP_LAUNCH ? !profile_launch(profiler, device, step, SAMPLE_OPS / launches, fault)
+                                      : !plan_issue(step, device, fault))
+            return false;
+        if (step->kind != STEP_FILL && step->kind != STEP_COPY && step->kind != STEP_UPLOAD) continue;
+        Estimate estimate = model_transfer(profiler->hardware, step);
+        add_estimate(profiler->profile, &estimate);
+    }
+    return true;
+}
+
+bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary *binary, const Hardware *hardware,
+                       Profile *profile, Fault *fault) {
+    *profile = (Profile){0};
+    Profiler profiler = {binary, hardware, profile, 0};
+    EmulatorOptions options = {.threads = 1, .instruction_budget = MAX_SAMPLE_OPS, .sparse = true};
+    Runner runner;
+    Plan plan = {0};
+    bool profiled =
+        runner_open(&runner, problem, binary, hardware, emulator_open(binary->module, &options, fault), fault) &&
+        sample_prepare(&runner, sizes, 0, fault) && runner_plan(&runner, &plan, fault) &&
+        profile_plan(&profiler, &plan, runner.device, fault);
+    plan_free(&plan);
+    runner_close(&runner);
+    profile->bottleneck = tightest(&profile->total);
+    /* Here a long loop may be honest work in too few blocks, and a wait may be for a block that was left out. */
+    if (!profiled && fault->kind == FAULT_HANG) {
+        fault->kind = FAULT_LIMIT;
+        fault_append(fault, ", so its time cannot be modelled; spread the work over more blocks");
+    }
+    return profiled;
+}

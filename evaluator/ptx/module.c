@@ -1,0 +1,121 @@
+/* Questions about a parsed module. */
+#include "evaluator/ptx/module.h"
+
+#include "common/memory.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const PtxType TYPES[] = {
+    {"pred", 1, 'p'},  {"b8", 8, 'b'},     {"b16", 16, 'b'},    {"b32", 32, 'b'}, {"b64", 64, 'b'}, {"b128", 128, 'b'},
+    {"u8", 8, 'u'},    {"u16", 16, 'u'},   {"u32", 32, 'u'},    {"u64", 64, 'u'}, {"s8", 8, 's'},   {"s16", 16, 's'},
+    {"s32", 32, 's'},  {"s64", 64, 's'},   {"f16", 16, 'f'},    {"f32", 32, 'f'}, {"f64", 64, 'f'}, {"bf16", 16, 'f'},
+    {"tf32", 32, 'f'}, {"f16x2", 32, 'f'}, {"bf16x2", 32, 'f'},
+};
+
+const PtxType *ptx_find_type(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
+        if (string_equals(TYPES[i].name, name)) return &TYPES[i];
+    return NULL;
+}
+
+void ptx_free(PtxModule *module) {
+    if (!module) return;
+    arena_free(&module->arena);
+    free(module);
+}
+
+const PtxFunction *ptx_find_function(const PtxModule *module, const char *name) {
+    for (size_t i = 0; i < module->function_count; i++)
+        if (string_equals(module->functions[i].name, name)) return &module->functions[i];
+    return NULL;
+}
+
+bool ptx_transfers_control(const PtxInstruction *instruction) {
+    return string_among(instruction->opcode, "bra bra.uni brx.idx brx.idx.uni ret ret.uni exit trap");
+}
+
+typedef struct {
+    bool *functions, *variables;
+    LIST(PtxOperand) pending;
+} Search;
+
+static void visit(Search *search, const PtxOperand *operand) {
+    for (size_t i = 0; i < operand->count; i++) visit(search, &operand->items[i]);
+    if (operand->kind != PTX_FUNCTION && operand->kind != PTX_VARIABLE) return;
+    bool *mark = &(operand->kind == PTX_FUNCTION ? search->functions : search->variables)[operand->index];
+    if (!*mark) LIST_APPEND(search->pending, *operand);
+    *mark = true;
+}
+
+static void visit_function(Search *search, const PtxFunction *function) {
+    for (size_t i = 0; i < function->instruction_count; i++)
+        for (size_t j = 0; j < function->instructions[i].operand_count; j++)
+            visit(search, &function->instructions[i].operands[j]);
+}
+
+static void visit_variable(Search *search, const PtxVariable *variable) {
+    for (size_t i = 0; i < variable->relocation_count; i++) visit(search, &variable->relocations[i].target);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): they are written through `search`.
+void ptx_mark_reachable(const PtxModule *module, bool *functions, bool *variables) {
+    Search search = {.functions = functions, .variables = variables};
+    for (uint32_t i = 0; i < module->function_count; i++)
+        if (functions[i]) LIST_APPEND(search.pending, (PtxOperand){.kind = PTX_FUNCTION, .index = i});
+    for (uint32_t i = 0; i < module->variable_count; i++)
+        if (variables[i]) LIST_APPEND(search.pending, (PtxOperand){.kind = PTX_VARIABLE, .index = i});
+    while (search.pending.count) {
+        PtxOperand next = search.pending.items[--search.pending.count];
+        if (next.kind == PTX_VARIABLE) {
+            visit_variable(&search, &module->variables[next.index]);
+        } else {
+            visit_function(&search, &module->functions[next.index]);
+        }
+    }
+    free(search.pending.items);
+}
+
+size_t ptx_parameter_offset(const PtxFunction *kernel, size_t index) {
+    size_t offset = 0;
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        offset = (offset + kernel->slots[i].alignment - 1) & -kernel->slots[i].alignment;
+        if (i == index) break;
+        offset += kernel->slots[i].bytes;
+    }
+    return offset;
+}
+
+/* Reads the <length><name> at `at` (Itanium C++ ABI, section 5.1.5), and returns its end, or NULL. */
+static const char *read_component(const char *at, char *name, size_t size) {
+    char *start;
+    if (!isdigit((unsigned char)*at)) return NULL;
+    size_t length = strtoul(at, &start, 10);
+    if (strnlen(start, length) < length) return NULL;
+    snprintf(name, size, "%.*s", (int)length, start);
+    return start + length;
+}
+
+/* A function's static variable is _ZZ<function>E<length><name>, perhaps with a _<digit> to tell it from its twins. */
+static bool read_local_name(const char *mangled, char *name, size_t size) {
+    for (const char *at = mangled + strlen(mangled); at > mangled; at--) {
+        const char *end = at[-1] == 'E' ? read_component(at, name, size) : NULL;
+        if (end && (!*end || *end == '_')) return true;
+    }
+    return false;
+}
+
+void ptx_plain_name(const char *mangled, char *name, size_t size) {
+    const char *start = strstr(mangled, "_Z");
+    if (start && start[2] == 'Z' && read_local_name(start, name, size)) return;
+    snprintf(name, size, "%s", mangled);
+    if (!start) return;
+    bool nested = start[2] == 'N';
+    const char *at = start + 2 + nested;
+    do {
+        at = read_component(at + (*at == 'L'), name, size);
+    } while (at && nested);
+}

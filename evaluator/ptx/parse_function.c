@@ -1,0 +1,216 @@
+/* Kernels and functions: headers, bodies and source lines (PTX ISA, sections 11.2, 11.4 and 11.5). */
+#include "evaluator/ptx/parser.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum { MAX_REGISTERS = 1 << 22 };
+
+typedef struct {
+    PtxFunction function;
+    LIST(PtxVariable) slots;
+    LIST(uint8_t) registers;
+    LIST(PtxInstruction) instructions;
+} Draft;
+
+static void add_slot(Parser *parser, Draft *draft, PtxVariable variable) {
+    parser_declare(parser, variable.name, (Symbol){.kind = PTX_SLOT, .index = (uint32_t)draft->slots.count});
+    LIST_APPEND(draft->slots, variable);
+}
+
+static size_t parse_parameters(Parser *parser, Draft *draft) {
+    size_t count = 0;
+    if (!parser_accept(parser, "(")) return count;
+    for (; parser_until(parser, ")"); count++) {
+        if (count) parser_expect(parser, ",");
+        parser_expect(parser, ".param");
+        add_slot(parser, draft, parse_variable(parser, PTX_PARAM));
+    }
+    return count;
+}
+
+static void parse_tuning(Parser *parser, PtxFunction *function) {
+    while (parser->token.kind == TOKEN_DIRECTIVE) {
+        bool most = parser_sees(parser, ".maxntid"), exact = parser_sees(parser, ".reqntid");
+        function->uses_clusters |= parser_sees(parser, ".explicitcluster") || parser_sees(parser, ".reqnctapercluster");
+        if (parser_sees(parser, ".pragma")) {
+            while (parser_until(parser, ";")) parser_take(parser);
+            continue;
+        }
+        parser_take(parser);
+        uint32_t values[3] = {1, 1, 1};
+        for (size_t i = 0; i < 3 && parser->token.kind == TOKEN_INTEGER; i++) {
+            values[i] = (uint32_t)parser_take(parser).value;
+            parser_accept(parser, ",");
+        }
+        if (most) function->max_threads = values[0] * values[1] * values[2];
+        for (size_t i = 0; exact && i < 3; i++) function->required_threads[i] = values[i];
+    }
+}
+
+static void parse_registers(Parser *parser, Draft *draft) {
+    const PtxType *type = parse_type(parser);
+    do {
+        const char *name = parser_word(parser);
+        uint64_t range = 0;
+        if (parser_accept(parser, "<")) {
+            range = parse_integer(parser);
+            parser_expect(parser, ">");
+        }
+        if (range > MAX_REGISTERS || draft->registers.count > MAX_REGISTERS) parser_fail(parser, "too many registers");
+        if (parser->failed) return;
+        parser_declare(parser, name, (Symbol){PTX_REGISTER, (uint32_t)draft->registers.count, (uint32_t)range});
+        for (uint64_t i = 0; i < (range ? range : 1); i++) LIST_APPEND(draft->registers, (uint8_t)type->bits);
+    } while (parser_accept(parser, ","));
+    parser_expect(parser, ";");
+}
+
+typedef struct {
+    uint64_t file, line, column;
+} Position;
+
+static Position parse_position(Parser *parser) {
+    Position position;
+    position.file = parser_take(parser).value;
+    position.line = parser_take(parser).value;
+    position.column = parser_take(parser).value;
+    return position;
+}
+
+static int source_line(const Parser *parser, const Position *position, int otherwise) {
+    if (position->file == parser->source_file && position->line && position->line < INT_MAX) return (int)position->line;
+    const uint64_t *line = map_find(&parser->inlined_lines, position, sizeof *position);
+    return line ? (int)*line : otherwise;
+}
+
+/* An inlined call gives one `.loc` for each level, outermost first, and each names the one before it. */
+static void parse_location(Parser *parser) {
+    Position here = parse_position(parser), caller = here;
+    while (parser_accept(parser, ",")) {
+        if (parser_accept(parser, "inlined_at")) {
+            caller = parse_position(parser);
+        } else {
+            parser_expect(parser, "function_name");
+            parse_operand(parser);
+        }
+    }
+    bool in_source = here.file == parser->source_file;
+    parser->line = source_line(parser, in_source ? &here : &caller, parser->line);
+    if (!in_source) *map_insert(&parser->inlined_lines, &here, sizeof here) = (uint64_t)parser->line;
+}
+
+static void parse_instruction(Parser *parser, Draft *draft, const char *opcode, PtxOperand guard) {
+    PtxInstruction instruction = {
+        .opcode = opcode, .guard = guard, .line = parser->line, .ptx_line = parser->token.line};
+    LIST(PtxOperand) operands = {0};
+    while (parser_until(parser, ";")) {
+        if (operands.count) parser_expect(parser, ",");
+        LIST_APPEND(operands, parse_operand(parser));
+    }
+    instruction.operand_count = operands.count;
+    instruction.operands = arena_copy(&parser->module->arena, operands.items, operands.count * sizeof(PtxOperand));
+    free(operands.items);
+    LIST_APPEND(draft->instructions, instruction);
+}
+
+static void parse_label_or_instruction(Parser *parser, Draft *draft) {
+    PtxOperand guard = parser_accept(parser, "@") ? parse_operand(parser) : (PtxOperand){0};
+    const char *word = parser_word(parser);
+    if (parser_accept(parser, ":"))
+        parser_declare(parser, word, (Symbol){.kind = PTX_LABEL, .index = (uint32_t)draft->instructions.count});
+    else
+        parse_instruction(parser, draft, word, guard);
+}
+
+static void parse_block(Parser *parser, Draft *draft);
+
+static void parse_statement(Parser *parser, Draft *draft) {
+    PtxSpace space;
+    if (parser_accept(parser, ";")) return;
+    if (parser_accept(parser, "{")) {
+        parser_open_scope(parser);
+        parse_block(parser, draft);
+        parser_close_scope(parser);
+    } else if (parser_accept(parser, ".loc")) {
+        parse_location(parser);
+    } else if (parser_accept(parser, ".reg")) {
+        parse_registers(parser, draft);
+    } else if (parse_space(parser, &space)) {
+        PtxVariable variable = parse_variable(parser, space);
+        parser_expect(parser, ";");
+        if (space == PTX_LOCAL || space == PTX_PARAM)
+            add_slot(parser, draft, variable);
+        else
+            parse_add_variable(parser, variable);
+    } else if (parser_accept(parser, ".branchtargets")) {
+        parse_instruction(parser, draft, ".branchtargets", (PtxOperand){0});
+    } else if (parser_accept(parser, ".pragma") || parser_accept(parser, ".callprototype")) {
+        while (parser_until(parser, ";")) parser_take(parser);
+    } else {
+        parse_label_or_instruction(parser, draft);
+    }
+}
+
+static void parse_block(Parser *parser, Draft *draft) {
+    if (!parser_descend(parser)) return;
+    while (parser_until(parser, "}")) parse_statement(parser, draft);
+    parser_ascend(parser);
+}
+
+static PtxFunction finish(Parser *parser, Draft *draft) {
+    for (size_t i = 0; i < draft->instructions.count; i++) {
+        PtxInstruction *instruction = &draft->instructions.items[i];
+        parse_resolve(parser, &instruction->guard);
+        for (size_t j = 0; j < instruction->operand_count; j++) parse_resolve(parser, &instruction->operands[j]);
+    }
+    Arena *arena = &parser->module->arena;
+    PtxFunction function = draft->function;
+    function.slot_count = draft->slots.count;
+    function.slots = arena_copy(arena, draft->slots.items, draft->slots.count * sizeof(PtxVariable));
+    function.register_count = draft->registers.count;
+    function.register_bits = arena_copy(arena, draft->registers.items, draft->registers.count);
+    function.instruction_count = draft->instructions.count;
+    function.instructions =
+        arena_copy(arena, draft->instructions.items, draft->instructions.count * sizeof(PtxInstruction));
+    free(draft->slots.items);
+    free(draft->registers.items);
+    free(draft->instructions.items);
+    return function;
+}
+
+/* The function's index, which a declaration before this one may already have taken. */
+static uint32_t declare_function(Parser *parser, const char *name) {
+    Symbol symbol;
+    if (parser_look_up(parser, 0, name, &symbol) && symbol.kind == PTX_FUNCTION) return symbol.index;
+    symbol = (Symbol){.kind = PTX_FUNCTION, .index = (uint32_t)parser->functions.count};
+    uint32_t inner = parser->scope;
+    parser->scope = 0;
+    parser_declare(parser, name, symbol);
+    parser->scope = inner;
+    LIST_APPEND(parser->functions, (PtxFunction){.name = name});
+    return symbol.index;
+}
+
+void parse_function(Parser *parser, bool is_kernel, size_t start) {
+    Draft draft = {.function = {.is_kernel = is_kernel, .text_start = start}};
+    parser->line = 0;
+    parser_open_scope(parser);
+    draft.function.result_count = is_kernel ? 0 : parse_parameters(parser, &draft);
+    draft.function.name = parser_word(parser);
+    uint32_t index = declare_function(parser, draft.function.name);
+    draft.function.parameter_count = parse_parameters(parser, &draft);
+    parse_tuning(parser, &draft.function);
+    draft.function.defined = parser_accept(parser, "{");
+    if (draft.function.defined)
+        parse_block(parser, &draft);
+    else
+        parser_expect(parser, ";");
+    parser_close_scope(parser);
+
+    PtxFunction *function = &parser->functions.items[index];
+    if (function->defined) parser_fail(parser, "%s is already defined", function->name);
+    draft.function.text_end = parser_position(parser, parser->consumed);
+    draft.function.declaration_start = function->text_start;
+    draft.function.declaration_end = function->text_end;
+    *function = finish(parser, &draft);
+}

@@ -1,0 +1,88 @@
+/* The top level of a PTX file (PTX ISA, section 11.1). */
+#include "evaluator/ptx/parser.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The `.file` directives come after the code that refers to them. */
+static uint64_t find_source_file(const char *text, const char *source_name) {
+    size_t length = strlen(source_name);
+    for (const char *at = text; (at = strstr(at, ".file")); at++) {
+        Token directive = {.start = at, .length = strlen(".file")};
+        Token number = lexer_next(&directive), name = lexer_next(&number);
+        if (number.kind == TOKEN_INTEGER && name.kind == TOKEN_STRING && name.length >= length + 2 &&
+            memcmp(name.start + name.length - 1 - length, source_name, length) == 0)
+            return number.value;
+    }
+    return 0;
+}
+
+static bool skip_directive(Parser *parser) {
+    static const char *const ONE_LINE[] = {".version", ".target", ".address_size", ".file", ".pragma", ".loc"};
+    if (parser_accept(parser, ".section")) {
+        while (parser_until(parser, "}")) parser_take(parser);
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(ONE_LINE); i++) {
+        if (!parser_sees(parser, ONE_LINE[i])) continue;
+        parser_skip_line(parser);
+        return true;
+    }
+    return false;
+}
+
+static void parse_declaration(Parser *parser) {
+    size_t start = parser_position(parser, parser->token.start);
+    bool external = parser_accept(parser, ".extern");
+    while (parser_accept(parser, ".visible") || parser_accept(parser, ".weak") || parser_accept(parser, ".common")) {
+    }
+    PtxSpace space;
+    if (parser_accept(parser, ".entry")) {
+        parse_function(parser, true, start);
+    } else if (parser_accept(parser, ".func")) {
+        parse_function(parser, false, start);
+    } else if (parse_space(parser, &space) && space != PTX_LOCAL && space != PTX_PARAM) {
+        PtxVariable variable = parse_variable(parser, space);
+        parser_expect(parser, ";");
+        variable.external = external;
+        variable.text_start = start;
+        variable.text_end = parser_position(parser, parser->consumed);
+        parse_add_variable(parser, variable);
+    } else {
+        parser_fail(parser, "expected a declaration");
+    }
+}
+
+static void release(Parser *parser) {
+    free(parser->functions.items);
+    free(parser->variables.items);
+    free(parser->scope_parents.items);
+    free(parser->symbols.items);
+    map_free(&parser->names);
+    map_free(&parser->inlined_lines);
+    text_free(&parser->key);
+}
+
+PtxModule *ptx_parse(const char *text, const char *source_name, Fault *fault) {
+    PtxModule *module = memory_new(1, sizeof *module);
+    module->text = arena_string(&module->arena, text, strlen(text));
+    Parser parser = {.module = module,
+                     .token = {.start = module->text, .line = 1},
+                     .fault = fault,
+                     .source_file = find_source_file(text, source_name)};
+    parser_open_scope(&parser);
+    parser_take(&parser);
+    while (parser.token.kind != TOKEN_END)
+        if (!skip_directive(&parser)) parse_declaration(&parser);
+
+    module->function_count = parser.functions.count;
+    module->functions =
+        arena_copy(&module->arena, parser.functions.items, parser.functions.count * sizeof(PtxFunction));
+    module->variable_count = parser.variables.count;
+    module->variables =
+        arena_copy(&module->arena, parser.variables.items, parser.variables.count * sizeof(PtxVariable));
+    release(&parser);
+    if (!parser.failed) return module;
+    ptx_free(module);
+    return NULL;
+}
