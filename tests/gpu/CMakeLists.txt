@@ -1,0 +1,39 @@
+whet_test(hardware whet_evaluator)
+whet_test(symbols whet_evaluator)
+
+# The stand-in driver and CUPTI (stand_in/stand_in.h), found through LD_LIBRARY_PATH under the real ones' names.
+# Each holds a private copy of the code that it uses from whet.
+set(stand_in_folder ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
+function(whet_stand_in name version)
+    add_library(stand_in_${name} SHARED ${ARGN})
+    target_include_directories(stand_in_${name} SYSTEM PRIVATE
+                               $<TARGET_PROPERTY:whet_toolkit,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_link_options(stand_in_${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+    set_target_properties(stand_in_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
+                                                      LIBRARY_OUTPUT_DIRECTORY ${stand_in_folder})
+endfunction()
+
+file(STRINGS ${WHET_CUDA_INCLUDE}/cuda.h cuda_version REGEX "^#define CUDA_VERSION ")
+string(REGEX MATCH "[0-9][0-9]" cuda_major ${cuda_version})
+whet_stand_in(cuda 1 stand_in/context.c stand_in/launch.c stand_in/memory.c stand_in/module.c stand_in/stream.c)
+whet_stand_in(cupti ${cuda_major} stand_in/cupti.c)
+target_link_libraries(stand_in_cuda PRIVATE whet_evaluator)
+target_link_libraries(stand_in_cupti PRIVATE stand_in_cuda whet_common)
+
+# What goes into a shared library must be position-independent. Without interposition that costs whet no speed.
+get_directory_property(emulator_parts DIRECTORY ${PROJECT_SOURCE_DIR}/evaluator/emulator BUILDSYSTEM_TARGETS)
+foreach(target whet_common whet_evaluator ${emulator_parts})
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+endforeach()
+
+foreach(name choose device timing eval)
+    whet_test(${name} whet_evaluator)
+    add_dependencies(test_gpu_${name} stand_in_cupti)
+    set_tests_properties(gpu.${name} PROPERTIES ENVIRONMENT_MODIFICATION
+                         "LD_LIBRARY_PATH=set:${stand_in_folder};CUDA_VISIBLE_DEVICES=unset:")
+endforeach()
+target_sources(test_gpu_device PRIVATE rig.c)
+target_sources(test_gpu_timing PRIVATE rig.c)
+target_compile_definitions(test_gpu_eval PRIVATE WHET_PROGRAM="$<TARGET_FILE:whet>")
+add_dependencies(test_gpu_eval whet)

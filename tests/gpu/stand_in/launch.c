@@ -1,0 +1,100 @@
+/* Launches: checked as the driver's manual says, and run by the module's emulator. */
+#include "tests/gpu/stand_in/state.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static uint64_t volume(const uint32_t extent[3]) { return (uint64_t)extent[0] * extent[1] * extent[2]; }
+
+static bool visible(const Block *block, CUmodule module) {
+    return block->data && (!block->module || block->module == module);
+}
+
+static bool lend_memory(CUmodule module, Fault *fault) {
+    Device *emulator = module->emulator;
+    for (size_t i = 0; i < state.blocks.count; i++) {
+        const Block *block = &state.blocks.items[i];
+        if (!visible(block, module)) continue;
+        Allocation allocation = {block->buffer, block->bytes, ROLE_SCRATCH, "device memory"};
+        if (!block->module && !emulator->operations->allocate(emulator, &allocation, fault)) return false;
+        Address start = address_make(block->buffer, 0);
+        if (!emulator->operations->write(emulator, start, block->data, block->bytes, false, fault)) return false;
+    }
+    return true;
+}
+
+static bool reclaim_memory(CUmodule module, Fault *fault) {
+    Device *emulator = module->emulator;
+    for (size_t i = 0; i < state.blocks.count; i++) {
+        const Block *block = &state.blocks.items[i];
+        if (!visible(block, module)) continue;
+        Address start = address_make(block->buffer, 0);
+        if (!emulator->operations->read(emulator, block->data, start, block->bytes, fault)) return false;
+        if (!block->module) emulator->operations->release(emulator, block->buffer);
+    }
+    return true;
+}
+
+static CUresult run_kernel(const Operation *operation, Activity *activity) {
+    CUmodule module = operation->function->module;
+    Device *emulator = module->emulator;
+    Fault fault;
+    if (!lend_memory(module, &fault) || !emulator->operations->launch(emulator, &operation->launch, &fault) ||
+        !emulator->operations->synchronize(emulator, &fault) || !reclaim_memory(module, &fault)) {
+        if (fault.kind == FAULT_OUT_OF_BOUNDS) return CUDA_ERROR_ILLEGAL_ADDRESS;
+        fprintf(stderr, "stand-in driver: %s\n", fault.message);
+        return CUDA_ERROR_LAUNCH_FAILED;
+    }
+    activity->kind = ACTIVITY_KERNEL;
+    activity->end = activity->start + volume(operation->launch.grid) * STAND_IN_BLOCK_NS;
+    if (state.l2_cold) activity->end += STAND_IN_COLD_NS;
+    state.l2_cold = false;
+    return CUDA_SUCCESS;
+}
+
+static void pack_parameters(Launch *launch, void **parameters) {
+    const PtxFunction *kernel = launch->kernel;
+    launch->parameter_bytes = ptx_parameter_offset(kernel, kernel->parameter_count);
+    uint8_t *bytes = arena_new(&state.parameters, launch->parameter_bytes, 1);
+    for (size_t i = 0; i < kernel->parameter_count; i++)
+        memcpy(bytes + ptx_parameter_offset(kernel, i), parameters[i], kernel->slots[kernel->result_count + i].bytes);
+    blocks_translate(bytes, launch->parameter_bytes);
+    launch->parameters = bytes;
+}
+
+static CUresult enqueue_launch(CUfunction function, Launch launch, CUstream stream, void **parameters) {
+    ENTER();
+    uint64_t threads = volume(launch.block), blocks = volume(launch.grid);
+    launch.kernel = function->kernel;
+    if (!threads || threads > 1024 || !blocks || launch.dynamic_shared > function->dynamic_shared_limit)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (launch.kernel->max_threads && threads > launch.kernel->max_threads) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+    launch.resident_blocks = CARD_SMS * (uint32_t)(CARD_THREADS_PER_SM / threads);
+    if (launch.cooperative && blocks > launch.resident_blocks) return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    pack_parameters(&launch, parameters);
+    return stream_enqueue(stream, (Operation){.run = run_kernel, .function = function, .launch = launch});
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void **parameters,
+                        void **extra) {
+    if (extra) stand_in_misuse("the stand-in takes parameters only as an array of pointers");
+    Launch launch = {.grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z}, .dynamic_shared = shared};
+    return enqueue_launch(function, launch, stream, parameters);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                                   CUstream stream, void **parameters) {
+    Launch launch = {.grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z}, .dynamic_shared = shared};
+    launch.cooperative = true;
+    return enqueue_launch(function, launch, stream, parameters);
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    ENTER();
+    if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) stand_in_misuse("attribute %d", (int)attribute);
+    if (value < 0 || value > CARD_SHARED_OPTIN) return CUDA_ERROR_INVALID_VALUE;
+    function->dynamic_shared_limit = (uint32_t)value;
+    return CUDA_SUCCESS;
+}

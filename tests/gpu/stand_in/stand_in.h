@@ -1,0 +1,35 @@
+/* A stand-in for libcuda.so.1 and libcupti, built against the real headers and backed by the emulator. It shows that
+ * whet follows the documented interface; it says nothing about a real GPU.
+ *
+ * A call that breaks the interface's rules, or a leak, ends the process, so that no caller can overlook it.
+ * Faults are injected by listing their names in CUDA_STAND_IN. Workers pass on variables that start with CUDA_. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+/* The simulated clock, in nanoseconds. The host is slower than the GPU, so work that is not queued ahead has gaps. */
+enum {
+    STAND_IN_ISSUE_NS = 20000, /* for the host to queue one operation */
+    STAND_IN_GAP_NS = 500,     /* between operations that are already queued */
+    STAND_IN_FILL_NS = 1000,
+    STAND_IN_COPY_NS = 2000,
+    STAND_IN_BLOCK_NS = 100, /* a kernel takes this for each of its blocks, */
+    STAND_IN_COLD_NS = 3000, /* and this too if it is the first since a memset that was large enough to flush L2 */
+};
+
+enum { STAND_IN_L2_BYTES = 1 << 20, STAND_IN_QUEUE_DEPTH = 64 };
+
+typedef enum { ACTIVITY_KERNEL, ACTIVITY_COPY, ACTIVITY_FILL, ACTIVITY_KINDS } ActivityKind;
+
+typedef struct {
+    ActivityKind kind;
+    uint64_t start, end;
+} Activity;
+
+/* How the stand-in CUPTI hears of finished work. */
+void stand_in_listen(void (*listener)(Activity activity));
+
+bool stand_in_injects(const char *fault);
+_Noreturn void stand_in_misuse(const char *format, ...) PRINTF_LIKE(1);

@@ -1,0 +1,147 @@
+/* Plans replayed through the driver API, against the stand-in driver. */
+#include "tests/gpu/rig.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Address out;
+    int32_t last;
+} StageParameters;
+
+static void assert_replay_fails(Rig *rig, FaultKind kind, const char *reason) {
+    assert_false(rig_replay(rig));
+    assert_int_equal(rig->fault.kind, kind);
+    assert_contains(rig->fault.message, reason);
+}
+
+RIG_TEST(new_memory_is_poisoned_and_may_be_empty) {
+    Address buffer = rig_allocate(rig, 8);
+    rig_allocate(rig, 0);
+    assert_succeeds(rig, rig_replay(rig));
+    assert_int_equal(rig_read(rig, buffer + 4), -1);
+}
+
+RIG_TEST(fills_copies_and_uploads_happen_in_order) {
+    Address a = rig_allocate(rig, 12), b = rig_allocate(rig, 12);
+    rig_step(rig, (Step){.kind = STEP_FILL, .to = a, .value = 1, .bytes = 12});
+    rig_upload(rig, a + 4, &(int){5}, 4);
+    rig_step(rig, (Step){.kind = STEP_COPY, .to = b, .from = a + 4, .bytes = 8});
+    assert_succeeds(rig, rig_replay(rig));
+    assert_int_equal(rig_read(rig, b), 5);
+    assert_int_equal(rig_read(rig, b + 4), 0x01010101);
+    assert_int_equal(rig_read(rig, b + 8), -1);
+}
+
+RIG_TEST(an_address_inside_a_struct_parameter_is_relocated) {
+    Address data = rig_allocate(rig, 16);
+    rig_upload(rig, data, (int[]){10, 20, 30, 40}, 16);
+    rig_launch(rig, "add", 3, &(AddParameters){.amount = 5, .count = 2, .data = data + 4});
+    assert_succeeds(rig, rig_replay(rig));
+    assert_int_equal(rig_read(rig, data), 10);
+    assert_int_equal(rig_read(rig, data + 4), 25);
+    assert_int_equal(rig_read(rig, data + 8), 35);
+    assert_int_equal(rig_read(rig, data + 12), 40);
+}
+
+RIG_TEST(an_uploaded_address_is_relocated) {
+    Address table = rig_allocate(rig, 8), counter = rig_variable(rig, "counter");
+    rig_upload(rig, table, &counter, sizeof counter);
+    rig_launch(rig, "follow", 1, &table);
+    assert_succeeds(rig, rig_replay(rig));
+    assert_int_equal(rig_read(rig, counter), 7);
+}
+
+RIG_TEST(tensor_data_that_looks_like_an_address_is_left_alone) {
+    Address buffer = rig_allocate(rig, 8), written = buffer, read = 0;
+    const DeviceOperations *operations = rig->device->operations;
+    assert_succeeds(rig, rig_replay(rig) && operations->write(rig->device, buffer, &written, 8, false, &rig->fault));
+    written = 0;
+    assert_succeeds(rig, operations->read(rig->device, &read, buffer, 8, &rig->fault));
+    assert_int_equal(read, buffer);
+}
+
+RIG_TEST(variables_are_those_that_the_kernels_use) {
+    rig_launch(rig, "count", 1, NULL);
+    rig_upload(rig, rig_variable(rig, "factor"), &(int){100}, 4);
+    rig_launch(rig, "count", 1, NULL);
+    assert_succeeds(rig, rig_replay(rig));
+    assert_int_equal(rig_read(rig, rig_variable(rig, "counter")), 40 + (3 + 0) + (100 + 1));
+    assert_int_equal(rig_read(rig, rig_variable(rig, "hidden")), 2);
+}
+
+RIG_TEST(a_variable_that_the_cubin_lacks_still_has_its_value) {
+    setenv("CUDA_STAND_IN", "stripped_variables", 1);
+    rig->device->operations->close(rig->device);
+    assert_succeeds(rig, rig->device = gpu_device_open(rig->gpu, rig->binary, &rig->fault));
+    assert_int_equal(rig_read(rig, rig_variable(rig, "counter")), 40);
+    assert_int_equal(rig_read(rig, rig_variable(rig, "hidden")), 0);
+}
+
+RIG_TEST(a_free_waits_for_the_work_before_it) {
+    Address scratch = rig_allocate(rig, 4), out = rig_allocate(rig, 4);
+    rig_launch(rig, "add", 1, &(AddParameters){.amount = 10, .count = 1, .data = scratch});
+    rig_step(rig, (Step){.kind = STEP_COPY, .to = out, .from = scratch, .bytes = 4});
+    rig_step(rig, (Step){.kind = STEP_FREE, .to = scratch});
+    assert_succeeds(rig, rig_replay(rig));
+    assert_int_equal(rig_read(rig, out), 9);
+}
+
+RIG_TEST(large_dynamic_shared_memory_is_allowed_first) {
+    Address out = rig_allocate(rig, 8);
+    rig_launch(rig, "stage", 1, &(StageParameters){out, 25599})->dynamic_shared = 102400;
+    rig_launch(rig, "stage", 1, &(StageParameters){out + 4, 3})->dynamic_shared = 16;
+    assert_succeeds(rig, rig_replay(rig) && rig_replay(rig));
+    assert_int_equal(rig_read(rig, out), 25599);
+    assert_int_equal(rig_read(rig, out + 4), 3);
+}
+
+RIG_TEST(too_much_shared_memory_is_a_bad_launch) {
+    rig_launch(rig, "count", 1, NULL)->dynamic_shared = 228 * 1024;
+    assert_replay_fails(rig, FAULT_BAD_LAUNCH, "shared memory");
+}
+
+RIG_TEST(a_block_beyond_its_launch_bounds_is_a_bad_launch) {
+    rig_launch(rig, "stage", 1, &(StageParameters){0})->block[0] = 128;
+    assert_replay_fails(rig, FAULT_BAD_LAUNCH, "registers or threads");
+}
+
+RIG_TEST(a_cooperative_grid_must_fit) {
+    Launch *launch = rig_launch(rig, "add", 132, &(AddParameters){0});
+    launch->block[0] = 1024;
+    launch->cooperative = true;
+    assert_succeeds(rig, rig_replay(rig));
+    launch->grid[0]++;
+    assert_replay_fails(rig, FAULT_BAD_LAUNCH, "resident");
+}
+
+RIG_TEST(an_illegal_address_is_out_of_bounds) {
+    Address freed = rig_allocate(rig, 4);
+    rig_step(rig, (Step){.kind = STEP_FREE, .to = freed});
+    rig_launch(rig, "add", 1, &(AddParameters){.count = 1, .data = freed});
+    assert_replay_fails(rig, FAULT_OUT_OF_BOUNDS, "CUDA_ERROR_ILLEGAL_ADDRESS");
+}
+
+RIG_TEST(running_out_of_memory_is_a_limit) {
+    rig_allocate(rig, (uint64_t)2 << 30);
+    assert_replay_fails(rig, FAULT_LIMIT, "2147483648 bytes");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RIG_CASE(new_memory_is_poisoned_and_may_be_empty),
+        RIG_CASE(fills_copies_and_uploads_happen_in_order),
+        RIG_CASE(an_address_inside_a_struct_parameter_is_relocated),
+        RIG_CASE(an_uploaded_address_is_relocated),
+        RIG_CASE(tensor_data_that_looks_like_an_address_is_left_alone),
+        RIG_CASE(variables_are_those_that_the_kernels_use),
+        RIG_CASE(a_variable_that_the_cubin_lacks_still_has_its_value),
+        RIG_CASE(a_free_waits_for_the_work_before_it),
+        RIG_CASE(large_dynamic_shared_memory_is_allowed_first),
+        RIG_CASE(too_much_shared_memory_is_a_bad_launch),
+        RIG_CASE(a_block_beyond_its_launch_bounds_is_a_bad_launch),
+        RIG_CASE(a_cooperative_grid_must_fit),
+        RIG_CASE(an_illegal_address_is_out_of_bounds),
+        RIG_CASE(running_out_of_memory_is_a_limit),
+    };
+    return cmocka_run_group_tests(tests, rig_compile, rig_discard);
+}
