@@ -26,7 +26,7 @@ typedef struct {
 static const NumberFormat FORMATS[] = {
     [FLAG_COUNT] = {"a whole number from 1 to 1000000000", 1, 1e9, .whole = true},
     [FLAG_SEED] = {"a whole number from 0 to 999999999999999", 0, 1e15 - 1, .whole = true},
-    [FLAG_AMOUNT] = {"a number, 0 or more", 0, 1e15},
+    [FLAG_AMOUNT] = {"a number, 0 or more", 0, 1e15, .whole = false},
     [FLAG_DURATION] = {"a time such as 90s, 10m or 8h", 1e-3, 1e9,
                        .units = {{"s", 1}, {"m min", 60}, {"h", 3600}, {"d", 86400}}},
     [FLAG_BYTES] = {"a size such as 512M or 4G", 0x1p20, 0x1p50, .needs_unit = true,

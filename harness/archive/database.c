@@ -138,12 +138,17 @@ static bool create_schema(Database *database, Error *error) {
  * may lose a race with another run; the archive is as safe either way, and the next to open it tries again. */
 static void prefer_log(Database *database) {
     sqlite3_exec(database->connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+    database->logs = true;
+}
+
+/* At rest the archive is one plain file, which can be read in a folder that cannot be written. If another process has
+ * it open, this fails at once and does no harm. */
+static void leave_log(Database *database) {
+    sqlite3_busy_timeout(database->connection, 0);
+    sqlite3_exec(database->connection, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
 }
 
 static bool prepare_to_write(Database *database, Error *error) {
-    database->lock_file = open(database->path, O_RDWR | O_CLOEXEC);
-    if (database->lock_file < 0)
-        return error_set(error, "cannot write %s: %s; %s", database->path, strerror(errno), mend_for(SQLITE_READONLY));
     if (!database_query(database, "check", NULL, read_check, database->path, error) || !create_schema(database, error))
         return false;
     prefer_log(database);
@@ -159,6 +164,8 @@ bool database_open(Database *database, const char *path, bool writable, Error *e
     int flags = SQLITE_OPEN_READWRITE | (writable ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(path, &database->connection, flags, NULL) != SQLITE_OK) return fail(database, error);
     sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS);
+    if (writable && (database->lock_file = open(path, O_RDWR | O_CLOEXEC)) < 0)
+        return error_set(error, "cannot write %s: %s; %s", path, strerror(errno), mend_for(SQLITE_READONLY));
     bool blank;
     if (!identify(database, &blank, error)) return false;
     if (writable) return prepare_to_write(database, error);
@@ -167,6 +174,7 @@ bool database_open(Database *database, const char *path, bool writable, Error *e
 }
 
 void database_close(Database *database) {
+    if (database->logs) leave_log(database);
     sqlite3_close(database->connection);
     /* Only now: closing any descriptor of a file drops the locks that SQLite holds on it (fcntl(2)). */
     if (database->lock_file >= 0) close(database->lock_file);

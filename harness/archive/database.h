@@ -11,6 +11,7 @@ typedef struct {
     sqlite3 *connection;
     char *path;
     int lock_file;
+    bool logs; /* this connection asked for the write-ahead log */
 } Database;
 
 /* A parameter of a statement. A list of them ends with a zeroed one. */

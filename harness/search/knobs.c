@@ -34,8 +34,9 @@ static const char *code_end(const char *at) {
     return end;
 }
 
-static const char *take_word(Arena *arena, const char **at) {
-    size_t length = strcspn(*at, BLANKS "\n");
+static const char *take_word(Arena *arena, const char **at, const char *end) {
+    size_t length = 0;
+    while (*at + length < end && !strchr(BLANKS, (*at)[length])) length++;
     const char *word = arena_string(arena, *at, length);
     *at += length + strspn(*at + length, BLANKS);
     return word;
@@ -62,8 +63,8 @@ static bool find_default(const char *source, Knob *knob) {
 
 static void read_declaration(Knobs *knobs, const char *at) {
     const char *end = code_end(at);
-    Knob knob = {.name = take_word(&knobs->arena, &at)};
-    while (at < end && knob.value_count + 1 < KNOB_MAX_VALUES) knob_index(&knob, take_word(&knobs->arena, &at));
+    Knob knob = {.name = take_word(&knobs->arena, &at, end)};
+    while (at < end && knob.value_count + 1 < KNOB_MAX_VALUES) knob_index(&knob, take_word(&knobs->arena, &at, end));
     for (size_t i = 0; i < knobs->count; i++)
         if (string_equals(knobs->items[i].name, knob.name)) return;
     if (knob.value_count && find_default(knobs->source, &knob)) knobs->items[knobs->count++] = knob;

@@ -195,10 +195,11 @@ static bool choose_neighbour(const Space *space, const Setting *centre, Random *
     Estimates estimates;
     estimate(space, &estimates);
     double lowest = INFINITY;
-    for (int i = 0; i < NEIGHBOURS; i++) {
+    size_t knobs = space->knobs->count;
+    for (int i = 0; knobs && i < NEIGHBOURS; i++) {
         Setting setting = *centre;
         for (int changes = 1 + i % 2; changes > 0; changes--)
-            draw_value(space, random_below(random, space->knobs->count), random, &setting);
+            draw_value(space, random_below(random, knobs), random, &setting);
         double rating = is_tried(space, &setting) ? INFINITY : rate(space, &estimates, &setting);
         if (rating >= lowest) continue;
         lowest = rating;
@@ -220,13 +221,15 @@ static Setting choose_at_random(const Space *space, Random *random) {
 }
 
 char *tuner_propose(Tuner *tuner, int64_t *parent) {
-    const Space *space = choose_space(tuner);
+    Space *space = choose_space(tuner);
     if (!space) return NULL;
     const Trial *best = best_trial(space);
     Setting setting;
     bool near = random_unit(&tuner->random) >= tuner->restart_share &&
                 choose_neighbour(space, &best->setting, &tuner->random, &setting);
     if (!near) setting = choose_at_random(space, &tuner->random);
+    /* Not left to tuner_observe: a value such as a lone backslash does not read back as this setting. */
+    map_insert(&space->tried, &setting, sizeof setting);
     *parent = near ? best->id : space->trials.items[0].id;
     return knobs_apply(space->knobs, &setting);
 }

@@ -13,7 +13,7 @@ typedef struct Tuner Tuner;
 Tuner *tuner_new(uint64_t seed, double restart_share);
 void tuner_free(Tuner *tuner);
 
-/* Marks this source as tried. Call it for each proposal before asking for the next, with ids that rise. */
+/* Adds a source, which may be one of its own proposals, to what it learns from. Ids must rise. */
 void tuner_observe(Tuner *tuner, int64_t id, const char *source);
 /* INFINITY for a candidate that is not ok. A later score replaces an earlier one. */
 void tuner_score(Tuner *tuner, int64_t id, double time_us);

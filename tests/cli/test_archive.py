@@ -53,6 +53,13 @@ class Resume(WhetTest):
         self.assert_refused(["evolve", "sum", *model, "--resume"], "run 1", "another process")
         self.assertEqual(self.json("evolve", "softmax", "--max-candidates", 1)["run"], 2)
 
+    def test_runs_that_start_together_share_a_new_archive(self):
+        processes = [self.start("evolve", "sum", "--max-candidates", 2) for _ in range(4)]
+        for process in processes:
+            stderr = process.communicate()[1]
+            self.assertEqual(process.returncode, 0, stderr)
+        self.assertEqual(self.column("SELECT count(*) FROM judged WHERE outcome = 'ok' GROUP BY run"), 4 * [4])
+
     def test_times_are_never_mixed(self):
         self.whet("evolve", "sum", "--max-candidates", 1, "--size", "N=1000")
         self.assert_refused(["evolve", "sum", "--resume"], "N=1000", "--size")
@@ -104,6 +111,9 @@ class Files(WhetTest):
     def test_a_read_only_archive(self):
         self.make_archive().chmod(0o444)
         self.assert_untouched("writable", commands=[["evolve", "sum"]])
+        self.folder.chmod(0o555)
+        self.addCleanup(self.folder.chmod, 0o755)
+        self.assertIn("solve", self.whet("show").stdout)
 
     def test_a_path_that_cannot_be_a_file(self):
         self.assert_refused(["evolve", "sum", "--db", "no/such/folder.db"], "no/such/folder.db", "write to")

@@ -1,6 +1,6 @@
 """A run against llama.cpp's server, which this test starts on loopback. Opt in with a small chat model:
 
-WHET_TEST_GGUF=model.gguf [WHET_TEST_LLAMA_SERVER=path/to/llama-server] ctest -L real_server -V
+WHET_TEST_GGUF=model.gguf [WHET_TEST_LLAMA_SERVER=path/to/llama-server] ctest --preset release -L real_server -V
 """
 
 import http.client
@@ -12,7 +12,15 @@ import unittest
 
 from support import WhetTest, wait_until
 
-CANDIDATES = 4
+CANDIDATES = 3
+MAX_TOKENS = 200
+SHORT_TASK = """Finish this CUDA function, which adds up x. Be brief.
+
+```cuda
+{{signature}} {
+}
+```
+"""
 
 
 @unittest.skipUnless(os.environ.get("WHET_TEST_GGUF"), "WHET_TEST_GGUF is not set")
@@ -25,6 +33,7 @@ class RealServer(WhetTest):
             port = probe.getsockname()[1]
         command = [os.environ.get("WHET_TEST_LLAMA_SERVER", "llama-server"), "--model", os.environ["WHET_TEST_GGUF"]]
         command += ["--host", "127.0.0.1", "--port", str(port), "--ctx-size", "8192", "--parallel", "1"]
+        command += ["--threads", "1"]  # its threads spin, so several crawl on a busy machine
         log = self.folder / "server.log"
         with log.open("w") as output:
             server = subprocess.Popen(command, stdout=output, stderr=output)
@@ -46,14 +55,19 @@ class RealServer(WhetTest):
         return f"http://127.0.0.1:{port}/v1"
 
     def test_each_reply_gets_a_proper_verdict(self):
-        words = ["evolve", "sum", "--model", "openai:local", "--base-url", self.start_server(), "--strategy", "sample"]
-        result = self.whet(*words, "--max-candidates", CANDIDATES, "--max-tokens", 400, "--json", timeout=1200)
-        print(result.stderr)
-        summary = json.loads(result.stdout)
-        self.assertEqual((summary["candidates"], summary["pending"]), (CANDIDATES, 0))
+        words = ["evolve", "sum", "--model", "openai:local", "--base-url", self.start_server()]
+        words += ["--max-candidates", CANDIDATES, "--max-tokens", MAX_TOKENS, "--json"]
+        # A tiny model rambles past the token limit on the real prompt. On a short one its code reaches the compiler.
+        self.write("short/contract.md", "You write CUDA.")
+        self.write("short/task.md", SHORT_TASK)
+        for flags in ([], ["--prompts", "short", "--strategy", "sample"]):
+            result = self.whet(*words, *flags, timeout=600)
+            print(result.stderr)
+            summary = json.loads(result.stdout)
+            self.assertEqual((summary["candidates"], summary["pending"]), (CANDIDATES, 0))
         for input_tokens, output_tokens, text in self.rows("SELECT input_tokens, output_tokens, text FROM replies"):
-            self.assertGreater(input_tokens, 500)
-            self.assertIn(output_tokens, range(1, 401))
+            self.assertGreater(input_tokens, 50)
+            self.assertIn(output_tokens, range(1, MAX_TOKENS + 1))
             self.assertTrue(text)
         for verdict in map(json.loads, self.column("SELECT verdict FROM judged WHERE origin = 'model'")):
             self.assertEqual(verdict["verdict"] == "ok", not verdict["findings"])

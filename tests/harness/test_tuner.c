@@ -58,6 +58,16 @@ TEST(every_setting_of_every_space_comes_once_and_then_no_more) {
     tuner_free(tuner);
 }
 
+TEST(odd_values_cannot_make_it_go_on_for_ever) {
+    Tuner *tuner = tuner_new(1, 0.15);
+    tuner_observe(tuner, 1, "// @tune A 1 \\ 2//comment\n#define A 1\n");
+    int64_t id = 1, parent;
+    for (char *source; id < 10 && (source = tuner_propose(tuner, &parent)); free(source))
+        tuner_observe(tuner, ++id, source);
+    assert_int_equal(id, 3);
+    tuner_free(tuner);
+}
+
 /* 100 us at A=3 B=1 C=4 D=2 E=3, with a slope towards it, and a region that fails. */
 static double landscape(const char *source) {
     static const int BEST[] = {3, 1, 4, 2, 3};
@@ -117,6 +127,7 @@ int main(void) {
         cmocka_unit_test(a_variant_differs_only_in_its_defaults),
         cmocka_unit_test(a_knob_needs_values_and_a_plain_definition),
         cmocka_unit_test(every_setting_of_every_space_comes_once_and_then_no_more),
+        cmocka_unit_test(odd_values_cannot_make_it_go_on_for_ever),
         cmocka_unit_test(the_search_beats_random_sampling),
         cmocka_unit_test(most_proposals_go_to_the_faster_space),
     };
