@@ -32,7 +32,6 @@ static nvrtcResult run_nvrtc(nvrtcProgram program, const Hardware *hardware) {
         "-device-int128",
         "-w",
         "--brief-diagnostics=true",
-        "--no-source-include",
         ("--pre-include=" HEADERS_PRELUDE),
         ("-I" WHET_CUDA_INCLUDE),
         ("-I" WHET_CUDA_INCLUDE "/cccl"),
