@@ -25,7 +25,6 @@ struct Observer {
     bool (*barrier)(Observer *observer, Block *block, uint32_t number, const Mask *arrived);
     /* Lanes reach a barrier and go on without waiting. */
     void (*arrive)(Observer *observer, Warp *warp, uint32_t number, Mask mask);
-    void (*exit)(Observer *observer, Warp *warp, Mask mask);
     /* A call or a return copies bytes within each lane's local memory. */
     void (*stack_copy)(Observer *observer, Warp *warp, Mask mask, uint32_t to, uint32_t from, uint32_t bytes);
     /* The lanes in `mask` finish a collective. For a shuffle, `sources` gives the lane that each one read. */

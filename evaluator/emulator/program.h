@@ -47,8 +47,16 @@ typedef struct {
     uint8_t bytes, count; /* of each element; of elements */
     Order order;
     Scope scope;
-    bool bypasses_l1;
+    bool bypasses_l1, non_coherent;
 } MemoryForm;
+
+/* Where a value can flow. This is what tells a load that synchronises from one that fetches data. */
+typedef enum {
+    USE_BRANCH = 1,
+    USE_LOOP = 2,    /* a branch that decides whether a loop goes on */
+    USE_SWAP = 4,    /* the value that a compare-and-swap expects */
+    USE_MESSAGE = 8, /* as an integer, to memory of its own block, where other code may branch on it */
+} Use;
 
 struct Op {
     LaneFunction *plain; /* if the op is a row of lanes/ that needs no guard and no rounding mode */
@@ -58,6 +66,7 @@ struct Op {
     bool guarded, guard_negated;
     bool blocks;       /* it may leave its lanes waiting, or send them elsewhere */
     bool result_used;  /* something reads its first output */
+    uint8_t feeds;     /* what its results can reach, as Use bits */
     bool starts_block; /* control can arrive other than from the op before */
     Reg guard;
     uint32_t target;
@@ -103,6 +112,7 @@ typedef struct Program {
     SharedRange *shared;
     size_t shared_count;
     char *constants;
+    size_t constant_bytes;
     uint64_t specials; /* a bit for each special register that it reads */
     Arena arena;
 } Program;

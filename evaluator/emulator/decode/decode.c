@@ -123,6 +123,7 @@ static void decode_function(Decoder *decoder, uint32_t index) {
     }
     if (!decoder->failed) {
         link_branches(decoder, first, first_op);
+        trace_uses(decoder, first);
         allocate_registers(decoder, first);
     }
     free(order);
@@ -186,6 +187,7 @@ static void decode_program(Decoder *decoder) {
     free(functions);
     free(variables);
 
+    program->constant_bytes = decoder->constants.length;
     program->op_count = decoder->ops.count;
     program->ops = arena_copy(&program->arena, decoder->ops.items, decoder->ops.count * sizeof(Op));
     char *constants = arena_new(&program->arena, 1, decoder->constants.length + REGISTER_ALIGNMENT);

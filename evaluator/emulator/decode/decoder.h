@@ -95,5 +95,8 @@ static inline Reg virtual_register(uint32_t index, bool wide) { return index * B
  */
 size_t order_instructions(const PtxFunction *function, uint32_t *order);
 
+/* uses.c: sets `feeds` in the ops from `first` on. */
+void trace_uses(Decoder *decoder, size_t first);
+
 /* allocate.c: replaces the virtual registers of the ops from `first` on, and sizes the routine's frame. */
 void allocate_registers(Decoder *decoder, size_t first);

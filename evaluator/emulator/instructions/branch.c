@@ -1,6 +1,5 @@
 /* bra, brx, exit and trap (PTX ISA, section 9.7.12). The inner loop runs branches itself. */
 #include "evaluator/emulator/instructions/instructions.h"
-#include "evaluator/emulator/observer.h"
 
 Op *decoder_jump(Decoder *decoder, uint32_t instruction) {
     Op *op = decoder_emit(decoder, OP_BRANCH, NULL, NULL, 0, 0);
@@ -48,7 +47,6 @@ void decode_indexed_branch(Decoder *decoder) {
 Flow execute_exit(Warp *warp, __attribute__((unused)) const Op *op, Mask mask) {
     Block *block = warp->block;
     if (warp->copies.count && !async_copy_drain(warp, mask)) return FLOW_FAULT;
-    NOTIFY(block->grid, exit, warp, mask);
     warp->running->mask = 0;
     warp->live &= ~mask;
     block->live_warps -= !warp->live;

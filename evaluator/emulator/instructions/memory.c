@@ -29,7 +29,8 @@ void decoder_take_semantics(Decoder *decoder, MemoryForm *form) {
         if (decoder_take_any(decoder, ORDERS[i])) form->order = (Order)i;
     form->scope = decoder_take_any(decoder, "cta cluster") ? SCOPE_BLOCK : SCOPE_DEVICE;
     form->bypasses_l1 = decoder_take_any(decoder, "cg cv") || (form->order != ORDER_WEAK && form->scope != SCOPE_BLOCK);
-    while (decoder_take_any(decoder, "gpu gl sys nc ca cs lu wb wt") || decoder_take_prefixed(decoder, "L1::") ||
+    form->non_coherent = decoder_take(decoder, "nc");
+    while (decoder_take_any(decoder, "gpu gl sys ca cs lu wb wt") || decoder_take_prefixed(decoder, "L1::") ||
            decoder_take_prefixed(decoder, "L2::")) {
     }
 }

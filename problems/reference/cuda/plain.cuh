@@ -11,3 +11,6 @@ __device__ real aten_scalar(float x) { return x; }
 
 // @part exp_below
 __device__ real exp_below(real x, real top) { return expf(x - top); }
+
+// @part is_wanted
+template <class T> __device__ bool is_wanted(const T *) { return true; }

@@ -6,7 +6,10 @@ template <class Out, class Left, class Right>
 __global__ void multiply_tiles(Out *out, const Left *a, const Right *b, i64 batches, i64 m, i64 n, i64 k) {
     i64 down = ceil_div(m, 4), across = ceil_div(n, 4), thread = thread_index();
     i64 batch = thread / across / down, row = thread / across % down, column = thread % across;
-    if (batch >= batches) return;
+    bool wanted = false;
+    for (i64 y = row; y < m && batch < batches; y += down)
+        for (i64 x = column; x < n; x += across) wanted |= is_wanted(out + (batch * m + y) * n + x);
+    if (!wanted) return;
     const Left *rows[4];
     const Right *columns[4];
 #pragma unroll
@@ -70,6 +73,8 @@ __global__ void attend(Out *out, const Query *q, const Key *k, const Value *v, i
     i64 warp = thread_index() / 32, strips = ceil_div(width, 64), query = warp / strips, head = query / queries;
     if (head >= heads) return;
     i64 seen = causal ? query % queries + 1 : keys, left = warp % strips * 64 + lane, right = left + 32;
+    Out *result = out + query * width;
+    if (!__any_sync(~0u, is_wanted(result + min(left, width - 1)) || is_wanted(result + min(right, width - 1)))) return;
     q += query * depth;
     k += head * keys * depth;
     const Value *v_left = v + head * keys * width + min(left, width - 1);
@@ -94,8 +99,8 @@ __global__ void attend(Out *out, const Query *q, const Key *k, const Value *v, i
         __syncwarp();
     }
     total = join_lanes<Add>(total, 32);
-    if (left < width) out[query * width + left] = sum_left / total;
-    if (right < width) out[query * width + right] = sum_right / total;
+    if (left < width) result[left] = sum_left / total;
+    if (right < width) result[right] = sum_right / total;
 }
 
 template <class Out, class Query, class Key, class Value>

@@ -180,3 +180,12 @@ __device__ real tanhf(real x) {
     double result = tanh(x.value);
     return inexact(result, through(x, 1 - result * result), 2 * ROUNDOFF);
 }
+
+// @part is_wanted
+// To have only some results of a product at a size too large to run whole, whet sets this, and clears the variance of
+// the others. Scratch memory starts as poison, so all of it is wanted.
+__device__ bool skips_cleared_results;
+template <class T> __device__ bool is_wanted(const T *) { return true; }
+__device__ bool is_wanted(const real *result) {
+    return !skips_cleared_results || __double_as_longlong(result->variance) != 0;
+}
