@@ -1,14 +1,17 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "evaluator/compile/binary.h"
+#include "evaluator/confine/confine.h"
 #include "evaluator/gpu/choose.h"
 #include "evaluator/gpu/gpu.h"
 #include "harness/llm/llm.h"
 #include "harness/workers/worker.h"
 #include "problems/reference.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Each check says what it found, or what is missing and how to mend that. */
 
@@ -16,6 +19,24 @@ static bool check_toolkit(Text *detail) {
     int version = compile_toolkit_version();
     text_printf(detail, "NVRTC %d.%d", version / 1000, version % 1000 / 10);
     return version > 0;
+}
+
+static void try_reading_root(void *could) {
+    int root = open("/", O_RDONLY | O_CLOEXEC);
+    *(bool *)could = root >= 0;
+    if (root >= 0) close(root);
+}
+
+static bool check_seccomp(Text *detail) {
+    Error error;
+    bool escaped = true;
+    if (!confine_thread(compile_header_folder(), try_reading_root, &escaped, &error))
+        text_append(detail, error.message);
+    else if (escaped)
+        text_append(detail, "not in use, so a candidate can read any of your files; unset " CONFINE_OPT_OUT);
+    else
+        text_printf(detail, "a candidate can read only %s", compile_header_folder());
+    return !escaped;
 }
 
 static bool judge_reference(const Problem *problem, Verdict *verdict, Error *error) {
@@ -101,8 +122,9 @@ static const struct {
     bool required;
     bool (*run)(Text *detail);
 } CHECKS[] = {
-    {"toolkit", true, check_toolkit}, {"evaluator", true, check_evaluator}, {"gpu", false, check_gpu},
-    {"cupti", false, check_cupti},    {"keys", false, check_keys},          {"pytorch", false, check_pytorch},
+    {"toolkit", true, check_toolkit},  {"seccomp", false, check_seccomp}, {"evaluator", true, check_evaluator},
+    {"gpu", false, check_gpu},         {"cupti", false, check_cupti},     {"keys", false, check_keys},
+    {"pytorch", false, check_pytorch},
 };
 
 /* Adds the check to `results`, and returns false if the loop cannot run for want of it. */

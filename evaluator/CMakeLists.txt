@@ -8,6 +8,7 @@ add_library(whet_evaluator STATIC
     plan/host_calls.c plan/launcher.c plan/limits.c plan/plan.c plan/runner.c)
 whet_embed(whet_evaluator PRELUDE_FILES compile/prelude)
 target_link_libraries(whet_evaluator PUBLIC whet_problems whet_toolkit ${CMAKE_DL_LIBS})
+add_subdirectory(confine)
 add_subdirectory(hardware)
 add_subdirectory(emulator)
 add_subdirectory(gpu)

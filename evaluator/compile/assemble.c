@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "evaluator/compile/binary.h"
+#include "evaluator/confine/confine.h"
 
 #include <nvJitLink.h>
 #include <stdio.h>
@@ -119,7 +120,7 @@ static bool link_text(nvJitLinkHandle linker, const char *text, Binary *binary, 
     return linked;
 }
 
-bool binary_assemble(Binary *binary, const Hardware *hardware, Fault *fault) {
+static bool assemble(Binary *binary, const Hardware *hardware, Fault *fault) {
     char *text = device_text(binary->module, fault);
     if (!text) return false;
     char architecture[8], target[32];
@@ -136,4 +137,24 @@ bool binary_assemble(Binary *binary, const Hardware *hardware, Fault *fault) {
     if (linker) nvJitLinkDestroy(&linker);
     free(text);
     return assembled;
+}
+
+typedef struct {
+    Binary *binary;
+    const Hardware *hardware;
+    Fault *fault;
+    bool assembled;
+} Assembly;
+
+static void run_assembly(void *context) {
+    Assembly *assembly = context;
+    assembly->assembled = assemble(assembly->binary, assembly->hardware, assembly->fault);
+}
+
+/* A candidate can name any file in a `.file` directive. */
+bool binary_assemble(Binary *binary, const Hardware *hardware, Fault *fault) {
+    Assembly assembly = {binary, hardware, fault, false};
+    Error error;
+    if (confine_thread(compile_header_folder(), run_assembly, &assembly, &error)) return assembly.assembled;
+    return fault_set(fault, FAULT_CRASH, 0, "%s", error.message);
 }

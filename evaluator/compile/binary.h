@@ -1,4 +1,6 @@
-/* A compiled candidate: its PTX, parsed, for the emulator; and its kernels as a cubin, for a GPU. */
+/* A compiled candidate: its PTX, parsed, for the emulator; and its kernels as a cubin, for a GPU.
+ * NVRTC and nvJitLink run confined (confine.h), and several threads can compile at once. Only a worker limits the time
+ * and the memory that they take. */
 #pragma once
 
 #include "evaluator/fault.h"
@@ -17,7 +19,7 @@ typedef struct {
     size_t cubin_bytes;
 } Binary;
 
-enum { COMPILE_MAX_FAULTS = 8 };
+enum { COMPILE_MAX_FAULTS = 8, COMPILE_MAX_PTX_BYTES = 8 << 20 };
 
 typedef struct {
     Fault faults[COMPILE_MAX_FAULTS];
@@ -32,6 +34,9 @@ Binary *binary_compile(const char *source, const char *signature, const Hardware
 bool binary_assemble(Binary *binary, const Hardware *hardware, Fault *fault);
 
 void binary_free(Binary *binary);
+
+/* The toolkit's headers: all that compiling can read. */
+const char *compile_header_folder(void);
 
 /* The version of NVRTC, as 13000 for 13.0. */
 int compile_toolkit_version(void);

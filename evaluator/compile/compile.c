@@ -4,11 +4,15 @@
 #include "evaluator/compile/binary.h"
 #include "evaluator/compile/diagnostics.h"
 #include "evaluator/compile/headers.h"
+#include "evaluator/confine/confine.h"
 
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* From this version, NVRTC starts the GPU's driver to find its cache. That would fail on a confined thread. */
+enum { FIRST_VERSION_WITH_CACHE = 12090 };
 
 static char *take_text(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
                        nvrtcResult (*get_text)(nvrtcProgram, char *)) {
@@ -35,8 +39,10 @@ static nvrtcResult run_nvrtc(nvrtcProgram program, const Hardware *hardware) {
         ("--pre-include=" HEADERS_PRELUDE),
         ("-I" WHET_CUDA_INCLUDE),
         ("-I" WHET_CUDA_INCLUDE "/cccl"),
+        "-no-cache",
     };
-    return nvrtcCompileProgram(program, COUNT_OF(options), options);
+    bool has_cache = compile_toolkit_version() >= FIRST_VERSION_WITH_CACHE;
+    return nvrtcCompileProgram(program, (int)COUNT_OF(options) - !has_cache, options);
 }
 
 static char *compile_to_ptx(const char *source, const Hardware *hardware, Diagnostics *diagnostics) {
@@ -56,6 +62,33 @@ static char *compile_to_ptx(const char *source, const Hardware *hardware, Diagno
     nvrtcDestroyProgram(&program);
     headers_free(&headers);
     return ptx;
+}
+
+typedef struct {
+    const char *source;
+    const Hardware *hardware;
+    Diagnostics *diagnostics;
+    char *ptx;
+} Compilation;
+
+static void run_compilation(void *context) {
+    Compilation *compilation = context;
+    compilation->ptx = compile_to_ptx(compilation->source, compilation->hardware, compilation->diagnostics);
+}
+
+static bool check_length(const char *ptx, Fault *fault) {
+    return strlen(ptx) <= COMPILE_MAX_PTX_BYTES ||
+           fault_set(fault, FAULT_LIMIT, 0, "the source compiles to over %d MiB of PTX; unroll and inline less",
+                     COMPILE_MAX_PTX_BYTES >> 20);
+}
+
+/* NVRTC would include any file, and quote it in a log that goes to a model. */
+static char *compile_confined(const char *source, const Hardware *hardware, Diagnostics *diagnostics) {
+    Compilation compilation = {source, hardware, diagnostics, NULL};
+    Error error;
+    if (!confine_thread(compile_header_folder(), run_compilation, &compilation, &error))
+        fault_write(&diagnostics->faults[diagnostics->count++], FAULT_CRASH, 0, "%s", error.message);
+    return compilation.ptx;
 }
 
 /* PTX keeps only the parameters' widths: 8 bytes for a tensor and 4 for a size. */
@@ -83,11 +116,12 @@ static bool check_solve(const PtxModule *module, const char *signature, Fault *f
 
 Binary *binary_compile(const char *source, const char *signature, const Hardware *hardware, Diagnostics *diagnostics) {
     diagnostics->count = 0;
-    char *ptx = compile_to_ptx(source, hardware, diagnostics);
+    char *ptx = compile_confined(source, hardware, diagnostics);
     if (!ptx) return NULL;
-    PtxModule *module = ptx_parse(ptx, CANDIDATE_FILE, &diagnostics->faults[0]);
+    Fault *fault = &diagnostics->faults[0];
+    PtxModule *module = check_length(ptx, fault) ? ptx_parse(ptx, CANDIDATE_FILE, fault) : NULL;
     free(ptx);
-    if (!module || (signature && !check_solve(module, signature, &diagnostics->faults[0]))) {
+    if (!module || (signature && !check_solve(module, signature, fault))) {
         diagnostics->count = 1;
         ptx_free(module);
         return NULL;
@@ -105,6 +139,8 @@ void binary_free(Binary *binary) {
     free(binary->cubin);
     free(binary);
 }
+
+const char *compile_header_folder(void) { return WHET_CUDA_INCLUDE; }
 
 int compile_toolkit_version(void) {
     int major = 0, minor = 0;

@@ -1,13 +1,37 @@
 #include "harness/workers/job.h"
 
+#include "evaluator/compile/binary.h"
+#include "evaluator/confine/confine.h"
 #include "evaluator/gpu/choose.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
+
+typedef struct {
+    int channel;
+    timer_t compile_timer;
+    Request request;
+    Verdict *verdict;
+    Error *error;
+    bool judged;
+} Service;
+
+double job_compile_seconds(void) {
+    const char *text = getenv(JOB_COMPILE_VARIABLE);
+    if (!text || !*text) return JOB_DEFAULT_COMPILE_SECONDS;
+    char *end;
+    double seconds = strtod(text, &end);
+    return !*end && seconds > 0 ? fmin(fmax(seconds, 1e-3), 1e9) : NAN;
+}
 
 char *job_encode(const Request *request) {
     char *sizes = sizes_format(request->problem, &request->sizes);
@@ -36,12 +60,29 @@ static void send_line(int channel, cJSON *line) {
     cJSON_Delete(line);
 }
 
-static void send_stage(void *channel, const char *stage, bool on_gpu, const Verdict *verdict) {
+/* A compiler's thread cannot be stopped, so the signal ends the process. */
+static bool make_compile_timer(timer_t *timer, Error *error) {
+    if (isnan(job_compile_seconds()))
+        return error_set(error, JOB_COMPILE_VARIABLE " is not a positive number of seconds; mend or unset it");
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGXCPU};
+    return timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, timer) == 0 ||
+           error_set(error, "cannot make a timer (%s); check `ulimit -i`", strerror(errno));
+}
+
+/* Zero stops it. */
+static void set_timer(timer_t timer, double seconds) {
+    struct itimerspec setting = {.it_value = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}};
+    timer_settime(timer, 0, &setting, NULL);
+}
+
+static void begin_stage(void *context, const char *stage, bool on_gpu, const Verdict *verdict) {
+    const Service *service = context;
+    set_timer(service->compile_timer, string_equals(stage, "compile") ? job_compile_seconds() : 0);
     cJSON *line = cJSON_CreateObject();
     cJSON_AddStringToObject(line, "stage", stage);
     cJSON_AddBoolToObject(line, "on_gpu", on_gpu);
     cJSON_AddItemToObject(line, "verdict", verdict_to_json(verdict));
-    send_line(*(int *)channel, line);
+    send_line(service->channel, line);
 }
 
 static cJSON *read_job(Error *error) {
@@ -61,12 +102,28 @@ static bool choose_target(const cJSON *job, Target *target, Error *error) {
                              error);
 }
 
+static void judge(void *context) {
+    Service *service = context;
+    service->judged = evaluate(&service->request, service->verdict, service->error);
+}
+
+/* Choosing the target has started the GPU's driver, which may run a program to load its kernel module. */
+static bool judge_confined(Service *service) {
+    if (!make_compile_timer(&service->compile_timer, service->error)) return false;
+    bool ran = service->request.target->measured
+                   ? confine_gpu_process(judge, service, service->error)
+                   : confine_process(compile_header_folder(), judge, service, service->error);
+    timer_delete(service->compile_timer);
+    return ran && service->judged;
+}
+
 static bool run_job(const cJSON *job, int channel, Verdict *verdict, Error *error) {
     Target target;
     if (!choose_target(job, &target, error)) return false;
     Problem *problem = problem_parse(json_string(job, "problem", ""), error);
     if (!problem) return false;
-    Request request = {
+    Service service = {.channel = channel, .verdict = verdict, .error = error};
+    service.request = (Request){
         .problem = problem,
         .source = json_string(job, "source", ""),
         .target = &target,
@@ -74,11 +131,11 @@ static bool run_job(const cJSON *job, int channel, Verdict *verdict, Error *erro
         .quick = string_equals(json_string(job, "tier", ""), "quick"),
         .seed = strtoull(json_string(job, "seed", "0"), NULL, 10),
         .threads = (int)json_number(job, "threads", 1),
-        .on_stage = send_stage,
-        .context = &channel,
+        .on_stage = begin_stage,
+        .context = &service,
     };
     const char *sizes = json_string(job, "size", "");
-    bool judged = (!*sizes || sizes_parse(problem, sizes, &request.sizes, error)) && evaluate(&request, verdict, error);
+    bool judged = (!*sizes || sizes_parse(problem, sizes, &service.request.sizes, error)) && judge_confined(&service);
     problem_free(problem);
     return judged;
 }

@@ -21,12 +21,24 @@ static const char *const PASSED_VARIABLES[] = {
     "WHET_", "ASAN_OPTIONS=",    "LSAN_OPTIONS=", "UBSAN_OPTIONS=",
 };
 
+/* A key may have been given one of the prefixes above. */
+static const char *const SECRET_WORDS[] = {"KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIAL"};
+
+static bool is_passed(const char *variable) {
+    for (size_t i = 0; i < COUNT_OF(SECRET_WORDS); i++) {
+        const char *word = strcasestr(variable, SECRET_WORDS[i]);
+        if (word && word < variable + strcspn(variable, "=")) return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(PASSED_VARIABLES); i++)
+        if (string_starts_with(variable, PASSED_VARIABLES[i])) return true;
+    return false;
+}
+
 /* The caller frees the array, but not its strings. */
 static const char **passed_environment(void) {
     LIST(const char *) passed = {0};
     for (char **variable = environ; *variable; variable++)
-        for (size_t i = 0; i < COUNT_OF(PASSED_VARIABLES); i++)
-            if (string_starts_with(*variable, PASSED_VARIABLES[i])) LIST_APPEND(passed, *variable);
+        if (is_passed(*variable)) LIST_APPEND(passed, *variable);
     LIST_APPEND(passed, NULL);
     return passed.items;
 }
@@ -105,6 +117,11 @@ static void explain_end(const Worker *worker, const cJSON *last_stage, Fault *fa
         fault_write(fault, FAULT_LIMIT, 0,
                     "the evaluation passed its limit of %g s in stage '%s'; do less work, or raise --eval-timeout",
                     worker->limits.seconds, stage);
+    else if (process->state == PROCESS_SIGNALLED && process->code == SIGXCPU && string_equals(stage, "compile"))
+        fault_write(fault, FAULT_LIMIT, 0,
+                    "compiling passed its limit of %g s of processor time; use fewer templates, macros and unrolled "
+                    "loops, or raise " JOB_COMPILE_VARIABLE,
+                    job_compile_seconds());
     else if (process->state == PROCESS_OVER_MEMORY)
         fault_write(fault, FAULT_LIMIT, 0,
                     "the evaluation passed its limit of %zu MiB of memory in stage '%s'; use less, or raise "

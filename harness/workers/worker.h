@@ -1,5 +1,5 @@
-/* Runs one evaluation in a child process: this binary again, with no secrets in its environment. If the child crashes
- * or passes a limit, that is a verdict that names the stage. */
+/* Runs one evaluation in a child process: this binary again, confined, with no secrets in its environment. If the
+ * child crashes or passes a limit, that is a verdict that names the stage. */
 #pragma once
 
 #include "common/process.h"
