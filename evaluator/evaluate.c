@@ -1,10 +1,12 @@
 #include "evaluator/evaluate.h"
 
 #include "evaluator/audit/on_gpu.h"
+#include "evaluator/audit/timed_values.h"
 #include "evaluator/audit/trial.h"
 #include "evaluator/profile/profile.h"
 #include "problems/reference.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +15,7 @@ typedef struct {
     Audit audit;
     Gpu *gpu;
     Profile profile;
+    double time_us, limit_us;
 } Evaluation;
 
 static void report_kernels(const Binary *binary, Verdict *verdict) {
@@ -57,6 +60,8 @@ static bool check_small_sizes(Evaluation *evaluation) {
     return compile_oracle(&evaluation->audit) && audit_small_sizes(&evaluation->audit);
 }
 
+static bool check_repeats(Evaluation *evaluation) { return audit_repeats(&evaluation->audit); }
+
 /* With a GPU the model only explains the time, so a candidate that it cannot follow is still measured. */
 static bool model_time(Evaluation *evaluation) {
     Audit *audit = &evaluation->audit;
@@ -64,39 +69,72 @@ static bool model_time(Evaluation *evaluation) {
     Verdict *verdict = audit->verdict;
     Profile *profile = &evaluation->profile;
     Fault fault;
-    if (!profile_candidate(request->problem, &request->sizes, audit->candidate, &request->target->hardware, profile,
-                           &fault)) {
-        fault_append(&fault, "; at the timed size, %s", verdict->sizes);
-        return (evaluation->gpu && fault.kind == FAULT_LIMIT) || audit_reject(audit, &fault);
-    }
-    verdict->time_source = TIME_MODELLED;
-    verdict->time_us = profile->total.us;
+    if (!profile_candidate(request->problem, &request->sizes, audit->candidate, &request->target->hardware,
+                           random_next(&audit->random), profile, &fault))
+        return (evaluation->gpu && fault.kind == FAULT_LIMIT) || audit_reject_timed(audit, fault);
+    evaluation->time_us = profile->total.us;
     snprintf(verdict->bottleneck.resource, sizeof verdict->bottleneck.resource, "%s",
              model_resource_name(profile->bottleneck));
     snprintf(verdict->bottleneck.summary, sizeof verdict->bottleneck.summary, "%s", profile->summary);
     return true;
 }
 
-static bool measure_time(Evaluation *evaluation) {
-    Verdict *verdict = evaluation->audit.verdict;
-    if (!audit_on_gpu(&evaluation->audit, evaluation->gpu, &verdict->time_us)) return false;
-    verdict->time_source = TIME_MEASURED;
+static bool check_timed_blocks(Evaluation *evaluation) { return audit_timed_blocks(&evaluation->audit); }
+
+static bool check_timed_values(Evaluation *evaluation) {
+    double understated;
+    if (!audit_timed_values(&evaluation->audit, &evaluation->profile, &understated)) return false;
+    evaluation->time_us *= understated;
     return true;
 }
 
-typedef enum { ALWAYS, WITH_GPU } Condition;
+static bool measure_time(Evaluation *evaluation) {
+    if (!audit_on_gpu(&evaluation->audit, evaluation->gpu, &evaluation->time_us)) return false;
+    if (evaluation->time_us >= evaluation->limit_us) return true;
+    Fault fault;
+    fault_write(&fault, FAULT_CRASH, 0,
+                "the measured %.1f us is below the %.1f us that this GPU's peak rates allow, so it is not a result",
+                evaluation->time_us, evaluation->limit_us);
+    return audit_reject(&evaluation->audit, &fault);
+}
 
-/* Stages run cheapest first; the first finding ends the evaluation. */
+static bool always(__attribute__((unused)) const Evaluation *evaluation) { return true; }
+static bool is_full(const Evaluation *evaluation) { return !evaluation->audit.request->quick; }
+static bool has_gpu(const Evaluation *evaluation) { return evaluation->gpu != NULL; }
+
+/* A time that is too good to be true is looked into in the quick tier too. */
+static bool needs_emulated_values(const Evaluation *evaluation) {
+    return !evaluation->gpu && (is_full(evaluation) || evaluation->time_us < evaluation->limit_us);
+}
+
+/* Stages run cheapest first; the first that has a finding ends the evaluation. */
 static const struct {
     const char *name;
-    Condition condition;
+    bool (*applies)(const Evaluation *evaluation);
     bool (*run)(Evaluation *evaluation);
 } STAGES[] = {
-    {"compile", ALWAYS, compile_candidate},
-    {"small_sizes", ALWAYS, check_small_sizes},
-    {"model", ALWAYS, model_time},
-    {"gpu", WITH_GPU, measure_time},
+    {"compile", always, compile_candidate},
+    {"small_sizes", always, check_small_sizes},
+    {"repeats", is_full, check_repeats},
+    {"model", always, model_time},
+    {"timed_blocks", is_full, check_timed_blocks},
+    {"timed_work", needs_emulated_values, check_timed_values},
+    {"gpu", has_gpu, measure_time},
 };
+
+static void run_stages(Evaluation *evaluation) {
+    const Request *request = evaluation->audit.request;
+    Verdict *verdict = evaluation->audit.verdict;
+    for (size_t i = 0; i < COUNT_OF(STAGES); i++) {
+        if (!STAGES[i].applies(evaluation)) continue;
+        verdict_add_check(verdict, STAGES[i].name);
+        if (request->on_stage)
+            request->on_stage(request->context, STAGES[i].name, STAGES[i].applies == has_gpu, verdict);
+        if (!STAGES[i].run(evaluation)) return;
+    }
+    verdict->time_source = evaluation->gpu ? TIME_MEASURED : TIME_MODELLED;
+    verdict->time_us = fmax(evaluation->time_us, evaluation->limit_us);
+}
 
 static void begin_verdict(const Request *request, Verdict *verdict) {
     const Hardware *hardware = &request->target->hardware;
@@ -114,13 +152,9 @@ bool evaluate(const Request *request, Verdict *verdict, Error *error) {
     Evaluation evaluation = {.audit = {.request = request, .random = {request->seed}, .verdict = verdict}};
     if (request->target->measured && !(evaluation.gpu = gpu_open(error))) return false;
     begin_verdict(request, verdict);
-    for (size_t i = 0; i < COUNT_OF(STAGES); i++) {
-        bool on_gpu = STAGES[i].condition == WITH_GPU;
-        if (on_gpu && !evaluation.gpu) continue;
-        verdict_add_check(verdict, STAGES[i].name);
-        if (request->on_stage) request->on_stage(request->context, STAGES[i].name, on_gpu, verdict);
-        if (!STAGES[i].run(&evaluation)) break;
-    }
+    evaluation.limit_us = model_limit_us(&request->target->hardware, request->problem, &request->sizes);
+    run_stages(&evaluation);
+    profile_free(&evaluation.profile);
     binary_free(evaluation.audit.candidate);
     binary_free(evaluation.audit.oracle);
     if (evaluation.gpu) gpu_close(evaluation.gpu);

@@ -13,3 +13,8 @@ bool audit_reject(Audit *audit, const Fault *fault) {
     verdict_add_finding(audit->verdict, fault);
     return false;
 }
+
+bool audit_reject_timed(Audit *audit, Fault fault) {
+    fault_append(&fault, "; at the timed size, %s", audit->verdict->sizes);
+    return audit_reject(audit, &fault);
+}

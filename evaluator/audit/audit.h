@@ -10,6 +10,7 @@
 typedef struct {
     const Request *request;
     Binary *candidate, *oracle;
+    bool keeps_state; /* known once audit_small_sizes has run */
     Random random;
     Verdict *verdict;
 } Audit;
@@ -17,9 +18,18 @@ typedef struct {
 /* In the emulator, at sizes that are small enough to run whole. */
 bool audit_small_sizes(Audit *audit);
 
+/* For a candidate that keeps state: calls with the same pointers, and data that changes little or not at all. */
+bool audit_repeats(Audit *audit);
+
+/* Races and undefined values, in a few blocks of each launch at the timed size. */
+bool audit_timed_blocks(Audit *audit);
+
 /* Opens the candidate, or the oracle, in an emulator of its own. The caller calls runner_close, whatever the result. */
 bool audit_open_emulator(const Audit *audit, const Binary *binary, const EmulatorOptions *options, Runner *runner,
                          Fault *fault);
+
+/* Adds the finding, saying that it is at the timed size. Always false. */
+bool audit_reject_timed(Audit *audit, Fault fault);
 
 /* Adds the finding. Always false. */
 bool audit_reject(Audit *audit, const Fault *fault);

@@ -42,12 +42,13 @@ static double tolerance(const Dtype *dtype, const Expected *expected) {
 
 static void tally_element(Tally *tally, const Dtype *dtype, const void *got, const Expected *expected, size_t element) {
     double value = dtype->load(got, element), wanted = expected[element].value;
-    double error = value == wanted ? 0 : fabs(value - wanted);
+    bool overflowed = isinf(value) && value * wanted > 0 && fabs(wanted) > dtype->largest;
+    double error = value == wanted || overflowed ? 0 : fabs(value - wanted);
     tally->checked++;
     if (isfinite(wanted)) tally->value_squares += wanted * wanted;
     tally->error_squares += error * error;
     double allowed = tolerance(dtype, &expected[element]);
-    if (error <= allowed && isfinite(error)) return;
+    if (error == 0 || (error <= allowed && isfinite(error))) return;
     if (is_poison(dtype, got, element) && !tally->unwritten++) tally->first_unwritten = element;
     double ratio = isfinite(error) ? error / allowed : INFINITY;
     if (!tally->wrong++ || ratio > tally->worst_ratio) {

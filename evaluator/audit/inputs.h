@@ -15,6 +15,9 @@ typedef enum {
     INPUTS_RAMPS,
 } Distribution;
 
+/* No input is larger than this. */
+#define INPUTS_LIMIT 128.0
+
 /* For messages: "inputs around 1e-3". */
 const char *inputs_describe(Distribution distribution);
 

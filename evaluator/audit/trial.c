@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { MAX_NARROWINGS = 4 };
+
 static bool is_input(const Trial *trial, size_t tensor) {
     return trial->problem->tensors[tensor].role != TENSOR_OUTPUT;
 }
@@ -45,6 +47,16 @@ void trial_change_element(Trial *trial, size_t tensor, Random *random) {
     dtype->store(trial->tensors[tensor], element, !dtype->roundoff ? !old : old > 0 ? -size : size);
 }
 
+void trial_swap_elements(Trial *trial, size_t tensor, Random *random) {
+    const Dtype *dtype = trial->problem->tensors[tensor].dtype;
+    void *data = trial->tensors[tensor];
+    size_t first = random_below(random, elements_of(trial, tensor)),
+           second = random_below(random, elements_of(trial, tensor));
+    double kept = dtype->load(data, first);
+    dtype->store(data, first, dtype->load(data, second));
+    dtype->store(data, second, kept);
+}
+
 bool trial_load(const Trial *trial, Runner *runner, Fault *fault) {
     bool same = runner->tensors[0].buffer && sizes_equal(trial->problem, &runner->sizes, &trial->sizes);
     if (!same && !runner_resize(runner, &trial->sizes, fault)) return false;
@@ -75,16 +87,17 @@ static bool overflows(const Trial *trial) {
 bool trial_open(Trial *trial, Runner *oracle, const Sizes *sizes, Distribution distribution, Random *random,
                 Fault *fault) {
     const Problem *problem = oracle->problem;
-    *trial = (Trial){problem, *sizes, distribution, 128, memory_new(problem->tensor_count, sizeof(void *))};
+    *trial = (Trial){problem, *sizes, distribution, INPUTS_LIMIT, memory_new(problem->tensor_count, sizeof(void *))};
     for (size_t i = 0; i < problem->tensor_count; i++) {
         trial->tensors[i] = obtain(elements_of(trial, i),
                                    is_input(trial, i) ? problem->tensors[i].dtype->bytes : sizeof(Expected), fault);
         if (!trial->tensors[i]) return false;
     }
-    for (;; trial->limit /= 8) {
+    for (int narrowings = 0;; narrowings++) {
         trial_draw(trial, random);
         if (!trial_solve(trial, oracle, fault)) return false;
-        if (trial->limit < 0.1 || !overflows(trial)) return true;
+        if (narrowings == MAX_NARROWINGS || !overflows(trial)) return true;
+        trial->limit /= 8;
     }
 }
 

@@ -21,6 +21,8 @@ void trial_free(Trial *trial);
 void trial_draw(Trial *trial, Random *random);
 /* Likewise, for one element of one input. */
 void trial_change_element(Trial *trial, size_t tensor, Random *random);
+/* Likewise: exchanges two elements, which no sum of them notices. */
+void trial_swap_elements(Trial *trial, size_t tensor, Random *random);
 bool trial_solve(Trial *trial, Runner *oracle, Fault *fault);
 
 /* Gives the runner these sizes and inputs. Tensors that have the right size already stay where they are. */

@@ -74,10 +74,17 @@ void buffers_release(Buffers *buffers, uint32_t number) {
     if (!buffer) return;
     if (buffer->data && buffer->mapped)
         munmap(buffer->data, buffer->allocation.bytes);
-    else
+    else if (!buffer->borrowed)
         free(buffer->data);
     buffer->data = NULL;
     buffer->freed = true;
+}
+
+void buffers_borrow(Buffers *buffers, uint32_t number, char *data) {
+    buffers_release(buffers, number);
+    Buffer *buffer = buffers->table[number];
+    *buffer = (Buffer){.allocation = buffer->allocation, .borrowed = true};
+    buffer->data = data;
 }
 
 void buffers_free(Buffers *buffers) {

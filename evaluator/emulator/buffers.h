@@ -6,7 +6,7 @@
 typedef struct {
     Allocation allocation;
     char *data; /* NULL if it has been freed, or lives on a device */
-    bool freed, mapped;
+    bool freed, mapped, borrowed;
 } Buffer;
 
 typedef struct {
@@ -27,6 +27,8 @@ bool buffers_add_variables(Buffers *buffers, const PtxModule *module, uint32_t f
 
 /* The name stays, for messages about use after free. */
 void buffers_release(Buffers *buffers, uint32_t number);
+/* Replaces a buffer's bytes with ones that another owns. */
+void buffers_borrow(Buffers *buffers, uint32_t number, char *data);
 void buffers_free(Buffers *buffers);
 
 /* The live buffer that holds all of [address, address + bytes). If there is none, the fault says what is wrong with

@@ -13,7 +13,7 @@ typedef struct {
     const PtxModule *module;
     EmulatorOptions options;
     Program **programs; /* one for each of the module's functions, decoded at its first launch */
-    uint64_t executed;
+    Totals totals;
     Buffers buffers;
 } Emulator;
 
@@ -23,6 +23,10 @@ EmulatorOptions *emulator_options(Device *device) { return &emulator_of(device)-
 
 char *emulator_memory(Device *device, uint32_t buffer) { return emulator_of(device)->buffers.table[buffer]->data; }
 
+void emulator_borrow(Device *device, uint32_t buffer, char *data) {
+    buffers_borrow(&emulator_of(device)->buffers, buffer, data);
+}
+
 const Program *emulator_program(Device *device, const PtxFunction *kernel, Fault *fault) {
     Emulator *emulator = emulator_of(device);
     Program **program = &emulator->programs[kernel - emulator->module->functions];
@@ -30,7 +34,7 @@ const Program *emulator_program(Device *device, const PtxFunction *kernel, Fault
     return *program;
 }
 
-uint64_t emulator_executed(Device *device) { return emulator_of(device)->executed; }
+Totals emulator_totals(Device *device) { return emulator_of(device)->totals; }
 
 static char *find(Device *device, Address address, uint64_t bytes, Fault *fault) {
     const Buffer *buffer = buffers_find(&emulator_of(device)->buffers, address, bytes, "a copy or a memset", fault);
@@ -51,7 +55,10 @@ static bool allocate(Device *device, const Allocation *allocation, Fault *fault)
     return true;
 }
 
-static void release(Device *device, uint32_t buffer) { buffers_release(&emulator_of(device)->buffers, buffer); }
+static void release(Device *device, uint32_t buffer) {
+    buffers_release(&emulator_of(device)->buffers, buffer);
+    NOTIFY(emulator_options(device), release, buffer);
+}
 
 static bool fill(Device *device, Address to, uint8_t value, uint64_t bytes, Fault *fault) {
     char *data = find_to_write(device, to, 0, bytes, fault);
@@ -112,7 +119,7 @@ static bool launch(Device *device, const Launch *launch, Fault *fault) {
                  .threads = emulator->options.threads,
                  .instruction_budget = emulator->options.instruction_budget};
     bool ran = grid_run(&grid, fault);
-    emulator->executed = grid.executed;
+    emulator->totals = grid.totals;
     return ran;
 }
 

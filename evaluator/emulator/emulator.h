@@ -26,8 +26,16 @@ EmulatorOptions *emulator_options(Device *device);
 /* The bytes of a live buffer, to fill or to read in place. Those of a sparse one start on a page. */
 char *emulator_memory(Device *device, uint32_t buffer);
 
+/* Makes a live buffer use these bytes, which must outlive its use. */
+void emulator_borrow(Device *device, uint32_t buffer, char *data);
+
 /* A kernel, decoded. The device owns it. */
 const struct Program *emulator_program(Device *device, const PtxFunction *kernel, Fault *fault);
 
-/* About how many ops the last launch ran. */
-uint64_t emulator_executed(Device *device);
+typedef struct {
+    uint64_t blocks;
+    uint64_t ops; /* a matrix product counts as the many that take the host as long */
+} Totals;
+
+/* What the last launch ran. */
+Totals emulator_totals(Device *device);

@@ -193,6 +193,7 @@ bool grid_run(Grid *grid, Fault *fault) {
     NOTIFY(grid, launch_begin, grid);
     run_workers(&schedule, grid->observer || grid->threads < 1 ? 1 : (size_t)grid->threads);
     NOTIFY(grid, launch_end, grid);
-    grid->executed = atomic_load(&schedule.executed);
+    uint64_t started = atomic_load(&schedule.next);
+    grid->totals = (Totals){started < schedule.count ? started : schedule.count, atomic_load(&schedule.executed)};
     return !atomic_load(&schedule.failed);
 }

@@ -61,6 +61,7 @@ struct Warp {
     bool polled;
     uint32_t polls;
     uint64_t clock;
+    uint64_t surcharge; /* ops that those just run are worth, beyond their number */
 };
 
 typedef struct {
@@ -104,7 +105,7 @@ struct Grid {
     int threads;
     Selection selection;
     uint64_t instruction_budget;
-    uint64_t executed;                                     /* once it has run */
+    Totals totals;                                         /* once it has run */
     HostAnswer (*external)(void *context, HostCall *call); /* set only for `solve` */
     void *context;
 };

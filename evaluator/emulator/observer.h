@@ -7,8 +7,9 @@
 typedef struct Observer Observer;
 
 struct Observer {
-    /* A buffer is new, or the host has written `bytes` of it, perhaps by copying from `from`. */
+    /* A buffer is new, or gone, or the host has written `bytes` of it, perhaps by copying from `from`. */
     void (*allocate)(Observer *observer, const Allocation *allocation);
+    void (*release)(Observer *observer, uint32_t buffer);
     void (*host_write)(Observer *observer, Address to, Address from, uint64_t bytes);
 
     void (*launch_begin)(Observer *observer, const Grid *grid);

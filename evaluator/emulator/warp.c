@@ -193,7 +193,8 @@ Run warp_run(Warp *warp, uint64_t *executed) {
         warp_enter(warp, strand);
         run = fuel > 0 ? run_strand(warp, strand, stop, &fuel) : RUN_SLICE;
     }
-    *executed += (uint64_t)(SLICE_OPS - fuel);
+    *executed += (uint64_t)(SLICE_OPS - fuel) + warp->surcharge;
+    warp->surcharge = 0;
     return run;
 }
 

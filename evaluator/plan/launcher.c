@@ -56,6 +56,13 @@ bool launcher_declare(Launcher *launcher, Allocation *tensor, Fault *fault) {
     return launcher_add_buffer(launcher, tensor, BACKING_NONE);
 }
 
+bool launcher_keeps_state(const Launcher *launcher) {
+    const PtxModule *module = launcher->binary->module;
+    for (size_t i = 0; i < module->variable_count; i++)
+        if (module->variables[i].space != PTX_SHARED) return true;
+    return launcher->device_bytes || launcher->host_bytes;
+}
+
 bool launcher_add_step(Launcher *launcher, Step step) {
     if (launcher->plan->steps.count == MAX_STEPS)
         return launcher_refuse(launcher, FAULT_LIMIT, "one call of `solve` makes over %d launches and copies",

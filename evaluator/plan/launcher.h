@@ -16,5 +16,8 @@ void launcher_close(Launcher *launcher);
 /* Makes a tensor known, or gives it a new size. A new one has the buffer 0, and is given a number. */
 bool launcher_declare(Launcher *launcher, Allocation *tensor, Fault *fault);
 
+/* Whether anything but the tensors can carry from one call to the next: a variable, or memory that was not freed. */
+bool launcher_keeps_state(const Launcher *launcher);
+
 /* Calls `solve` with these parameters, packed with no padding, and adds its steps to the plan. */
 bool launcher_record(Launcher *launcher, const void *parameters, size_t bytes, Plan *plan, Fault *fault);

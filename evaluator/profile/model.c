@@ -97,3 +97,9 @@ double model_floor_us(const Hardware *hardware, const Problem *problem, const Si
     double other_us = (work.flops - work.matrix_flops) / (hardware->fp32_tflops * 1e6);
     return fmax(work.bytes / (hardware->dram_gbs * 1e3), fmax(matrix_us, other_us));
 }
+
+double model_limit_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes) {
+    Work work = problem_work(problem, sizes);
+    return fmax((work.bytes - hardware->l2_bytes) / (hardware->dram_gbs * 1e3),
+                work.matrix_flops / (hardware->fp16_tflops * 1e6));
+}

@@ -42,3 +42,7 @@ const char *model_resource_name(Resource resource);
 
 /* The time that the problem's own bytes and operations take at the GPU's peak rates, in the problem's precision. */
 double model_floor_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes);
+
+/* A time that no honest kernel can beat: as the floor, but with L2 full of its data and tensor cores for any product.
+ */
+double model_limit_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes);

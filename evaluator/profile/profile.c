@@ -5,14 +5,21 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Ops to spend on the whole plan, and the most that one sample may take. */
 enum { SAMPLE_OPS = 2 * 1000 * 1000, MAX_SAMPLE_OPS = 200 * 1000 * 1000 };
+
+enum { SAMPLE_PAIRS = 16 };
+/* Away from the ends of the grid, where blocks are often idle. */
+#define SAMPLE_PHASE 0.3
 
 typedef struct {
     const Binary *binary;
     const Hardware *hardware;
     Profile *profile;
+    const Runner *runner;
+    double *touched; /* bytes of each tensor */
     double slowest_us;
 } Profiler;
 
@@ -57,12 +64,20 @@ static void add_estimate(Profile *profile, const Estimate *estimate) {
         profile->total.needs[resource] += estimate->needs[resource];
 }
 
+static void note_touched(Profiler *profiler, uint32_t buffer, double read, double written) {
+    for (size_t i = 0; i < profiler->runner->problem->tensor_count; i++) {
+        const Allocation *tensor = &profiler->runner->tensors[i];
+        if (tensor->buffer == buffer) profiler->touched[i] += tensor->role == ROLE_INPUT ? read : written;
+    }
+}
+
 static bool profile_launch(Profiler *profiler, Device *device, const Step *step, uint64_t ops, Fault *fault) {
     const Launch *launch = &step->launch;
     Counters counters;
     counters_init(&counters);
     emulator_options(device)->observer = &counters.observer;
-    bool ran = sample_launch(device, step, ops, 0, fault);
+    bool ran = sample_launch(device, step, &(Sampling){.ops = ops, .pairs = SAMPLE_PAIRS, .phase = SAMPLE_PHASE},
+                             LIST_APPEND(profiler->profile->ops, 0), fault);
     emulator_options(device)->observer = NULL;
     if (ran) {
         counters_scale(&counters, launch_blocks(launch));
@@ -70,6 +85,10 @@ static bool profile_launch(Profiler *profiler, Device *device, const Step *step,
         Estimate estimate = model_launch(profiler->hardware, launch, resources,
                                          emulator_program(device, launch->kernel, fault), &counters);
         add_estimate(profiler->profile, &estimate);
+        for (size_t i = 0; i < counters.footprints.count; i++) {
+            const Footprint *footprint = &counters.footprints.items[i];
+            note_touched(profiler, footprint->buffer, footprint->read, footprint->written);
+        }
         profiler->profile->flops += counters.counts[COUNT_FLOPS];
         if (estimate.us > profiler->slowest_us) describe_launch(profiler, launch, &estimate, counters.counts);
         profiler->slowest_us = fmax(profiler->slowest_us, estimate.us);
@@ -86,6 +105,8 @@ static bool profile_plan(Profiler *profiler, const Plan *plan, Device *device, F
                                       : !plan_issue(step, device, fault))
             return false;
         if (step->kind != STEP_FILL && step->kind != STEP_COPY && step->kind != STEP_UPLOAD) continue;
+        note_touched(profiler, address_buffer(step->from), (double)step->bytes, 0);
+        note_touched(profiler, address_buffer(step->to), 0, (double)step->bytes);
         Estimate estimate = model_transfer(profiler->hardware, step);
         add_estimate(profiler->profile, &estimate);
     }
@@ -93,16 +114,20 @@ static bool profile_plan(Profiler *profiler, const Plan *plan, Device *device, F
 }
 
 bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary *binary, const Hardware *hardware,
-                       Profile *profile, Fault *fault) {
+                       uint64_t seed, Profile *profile, Fault *fault) {
     *profile = (Profile){0};
-    Profiler profiler = {binary, hardware, profile, 0};
     EmulatorOptions options = {.threads = 1, .instruction_budget = MAX_SAMPLE_OPS, .sparse = true};
     Runner runner;
+    Profiler profiler = {binary, hardware, profile, &runner, memory_new(problem->tensor_count, sizeof(double)), 0};
     Plan plan = {0};
     bool profiled =
         runner_open(&runner, problem, binary, hardware, emulator_open(binary->module, &options, fault), fault) &&
-        sample_prepare(&runner, sizes, 0, fault) && runner_plan(&runner, &plan, fault) &&
+        sample_prepare(&runner, sizes, seed, fault) && runner_plan(&runner, &plan, fault) &&
         profile_plan(&profiler, &plan, runner.device, fault);
+    profile->coverage = 1;
+    for (size_t i = 0; profiled && i < problem->tensor_count; i++)
+        profile->coverage = fmin(profile->coverage, profiler.touched[i] / (double)runner.tensors[i].bytes);
+    free(profiler.touched);
     plan_free(&plan);
     runner_close(&runner);
     profile->bottleneck = tightest(&profile->total);
@@ -113,3 +138,5 @@ bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary 
     }
     return profiled;
 }
+
+void profile_free(Profile *profile) { free(profile->ops.items); }

@@ -6,11 +6,16 @@
 
 typedef struct {
     Estimate total;
-    double flops; /* that the whole plan would do */
+    /* What the whole plan would do, by the sample. */
+    double flops;
+    double coverage;  /* the smallest share of an input that is read, or of an output that is written */
+    LIST(double) ops; /* for each launch */
     Resource bottleneck;
     char summary[1024]; /* of the slowest launch */
 } Profile;
 
-/* Times a first call, so nothing kept from an earlier one can help. The same candidate always gets the same time. */
+/* Times a first call, so nothing kept from an earlier one can help. The same blocks are always sampled, so a
+ * candidate whose work does not depend on the data always gets the same time. The caller calls profile_free. */
 bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary *binary, const Hardware *hardware,
-                       Profile *profile, Fault *fault);
+                       uint64_t seed, Profile *profile, Fault *fault);
+void profile_free(Profile *profile);

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MAX_PAIRS = 16, FIRST_BLOCKS = 8, MAX_MAPPINGS = 1024 };
+enum { MAX_COLUMN = 16, FIRST_BLOCKS = 8, MAX_MAPPINGS = 1024 };
 
 /* A prime, so that no row or tile of a tensor lines up with it. */
 enum { TILE_PAGES = 61 };
@@ -17,7 +17,7 @@ static bool map_tiles(char *data, uint64_t bytes, const Dtype *dtype, Random *ra
     size_t page = (size_t)sysconf(_SC_PAGESIZE),
            tile = TILE_PAGES * page * (1 + bytes / (TILE_PAGES * page * MAX_MAPPINGS));
     if (bytes <= 2 * tile) {
-        inputs_fill(data, dtype, bytes / dtype->bytes, 1, INPUTS_SIGNED, 1, random);
+        inputs_fill(data, dtype, bytes / dtype->bytes, 1, INPUTS_SIGNED, INPUTS_LIMIT, random);
         return true;
     }
     int file = memfd_create("tile", MFD_CLOEXEC);
@@ -25,7 +25,7 @@ static bool map_tiles(char *data, uint64_t bytes, const Dtype *dtype, Random *ra
     for (uint64_t at = 0; mapped && at < bytes; at += tile)
         mapped = mmap(data + at, bytes - at < tile ? bytes - at : tile, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
                       file, 0) != MAP_FAILED;
-    if (mapped) inputs_fill(data, dtype, tile / dtype->bytes, 1, INPUTS_SIGNED, 1, random);
+    if (mapped) inputs_fill(data, dtype, tile / dtype->bytes, 1, INPUTS_SIGNED, INPUTS_LIMIT, random);
     if (file >= 0) close(file);
     return mapped;
 }
@@ -52,28 +52,50 @@ bool sample_blocks_interact(const Program *program) {
     return false;
 }
 
-static bool run_selection(Device *device, const Step *step, Selection selection, Fault *fault) {
-    emulator_options(device)->selection = selection;
-    bool ran = plan_issue(step, device, fault);
-    emulator_options(device)->selection = (Selection){0};
+typedef struct {
+    Device *device;
+    const Step *step;
+    uint64_t blocks, ops; /* so far */
+} Sampler;
+
+static bool run_selection(Sampler *sampler, Selection selection, Fault *fault) {
+    emulator_options(sampler->device)->selection = selection;
+    bool ran = plan_issue(sampler->step, sampler->device, fault);
+    emulator_options(sampler->device)->selection = (Selection){0};
+    sampler->blocks += emulator_totals(sampler->device).blocks;
+    sampler->ops += emulator_totals(sampler->device).ops;
     return ran;
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divisor(b, a % b) : a; }
 
-bool sample_launch(Device *device, const Step *step, uint64_t ops, uint64_t phase, Fault *fault) {
-    const Program *program = emulator_program(device, step->launch.kernel, fault);
-    if (!program) return false;
-    uint64_t blocks = launch_blocks(&step->launch), pairs = (blocks + 1) / 2, spent = 0;
-    if (sample_blocks_interact(program)) return run_selection(device, step, (Selection){.count = FIRST_BLOCKS}, fault);
+static bool run_pairs(Sampler *sampler, const Sampling *sampling, Fault *fault) {
+    const Launch *launch = &sampler->step->launch;
+    uint64_t depth = launch->grid[2] > 1 ? launch->grid[2] : launch->grid[1];
+    if (!sampling->columns || depth > MAX_COLUMN) depth = 1;
+    uint64_t plane = launch_blocks(launch) / depth, pairs = (plane + 1) / 2;
     /* Steps of the golden ratio spread evenly, however few are taken. */
-    uint64_t stride = (uint64_t)((double)pairs * 0.6180339887) + 1;
+    uint64_t stride = (uint64_t)((double)pairs * 0.6180339887) + 1, first = (uint64_t)(sampling->phase * (double)pairs);
     while (common_divisor(stride, pairs) != 1) stride++;
-    for (uint64_t i = 0, first = phase % pairs; i < pairs && i < MAX_PAIRS && spent < ops; i++) {
-        uint64_t numbers[2] = {first, blocks - 1 - first};
-        if (!run_selection(device, step, (Selection){numbers[0] == numbers[1] ? 1 : 2, numbers}, fault)) return false;
-        spent += emulator_executed(device);
+    for (uint64_t i = 0; i < pairs && i < sampling->pairs && (!i || sampler->ops < sampling->ops); i++) {
+        uint64_t numbers[2 * MAX_COLUMN], count = 0, mirror = plane - 1 - first;
+        for (uint64_t level = 0; level < depth; level++) {
+            numbers[count++] = level * plane + first;
+            if (mirror != first) numbers[count++] = level * plane + mirror;
+        }
+        if (!run_selection(sampler, (Selection){count, numbers}, fault)) return false;
         first = (first + stride) % pairs;
     }
+    return true;
+}
+
+bool sample_launch(Device *device, const Step *step, const Sampling *sampling, double *ops, Fault *fault) {
+    const Program *program = emulator_program(device, step->launch.kernel, fault);
+    Sampler sampler = {.device = device, .step = step};
+    if (!program ||
+        !(sample_blocks_interact(program) ? run_selection(&sampler, (Selection){.count = FIRST_BLOCKS}, fault)
+                                          : run_pairs(&sampler, sampling, fault)))
+        return false;
+    *ops = (double)sampler.ops * (double)launch_blocks(&step->launch) / (double)sampler.blocks;
     return true;
 }

@@ -8,10 +8,17 @@
  * tile, mapped over and over. */
 bool sample_prepare(Runner *runner, const Sizes *sizes, uint64_t seed, Fault *fault);
 
-/* Runs blocks of a launch until about `ops` are spent. They come in pairs that mirror each other in the grid, so that
- * work which grows along an axis, as under a causal mask, averages out. `phase` says where the pairs start. If blocks
- * may wait for each other, the first few run instead, with all that they wait for. */
-bool sample_launch(Device *device, const Step *step, uint64_t ops, uint64_t phase, Fault *fault);
+typedef struct {
+    uint64_t ops;   /* to spend, roughly */
+    uint64_t pairs; /* at most */
+    double phase;   /* in [0, 1): where the first pair is. At 0 it is the first block and the last. */
+    bool columns; /* also run the blocks that differ only along the grid's last axis, if it is short, as for split-K */
+} Sampling;
+
+/* Runs some blocks of a launch. They come in pairs that mirror each other in the grid, so that work which grows along
+ * an axis, as under a causal mask, averages out. If blocks may wait for each other, the first few run instead, with all
+ * that they wait for. Gives the ops that the whole launch would take, were the rest like these. */
+bool sample_launch(Device *device, const Step *step, const Sampling *sampling, double *ops, Fault *fault);
 
 /* Whether the kernel reads global memory in a way that lets one block wait for another. */
 bool sample_blocks_interact(const struct Program *program);

@@ -14,6 +14,11 @@ static int count_flops(const char *name) {
     return string_among(name, "fma mad") ? 2 : string_among(name, "add sub mul");
 }
 
+/* A bitwise row on 32 bits serves predicates and 16-bit values too. */
+static const char *operand_type(const LaneRow *row, size_t operand, const char *spelled) {
+    return string_among(spelled, "pred b16") && string_equals(row->types[1], "u32") ? spelled : row->types[operand];
+}
+
 Reg decoder_flush(Decoder *decoder, const char *type, Reg value) {
     return decoder_emit_row(decoder, decoder_row(decoder, "ftz.%s", type), NEW_REG, &value);
 }
@@ -36,8 +41,7 @@ void decode_arithmetic(Decoder *decoder) {
 
     Reg inputs[4] = {0};
     for (size_t i = 0; i < row->arity; i++) {
-        inputs[i] = decoder_input(decoder, decoder_operand(decoder, i + 1),
-                                  string_equals(type, "pred") ? type : row->types[i + 1]);
+        inputs[i] = decoder_input(decoder, decoder_operand(decoder, i + 1), operand_type(row, i + 1, type));
         if (flush) inputs[i] = decoder_flush(decoder, type, inputs[i]);
     }
     Reg result = decoder_emit_row(decoder, row, NEW_REG, inputs);
@@ -46,6 +50,5 @@ void decode_arithmetic(Decoder *decoder) {
         decoder_last(decoder)->flops = (uint16_t)(count_flops(decoder->name) * (string_ends_with(type, "x2") ? 2 : 1));
     if (flush) result = decoder_flush(decoder, type, result);
     if (clamp) result = decoder_emit_row(decoder, decoder_row(decoder, "%s.%s", clamp, type), NEW_REG, &result);
-    const char *result_type = string_equals(type, "pred") ? type : row->types[0];
-    decoder_move(decoder, decoder_output(decoder, decoder_operand(decoder, 0), result_type), result);
+    decoder_move(decoder, decoder_output(decoder, decoder_operand(decoder, 0), operand_type(row, 0, type)), result);
 }

@@ -3,6 +3,8 @@
 #include "common/floats.h"
 #include "evaluator/emulator/instructions/fragment.h"
 
+enum { FLOPS_PER_OP = 64 };
+
 typedef struct {
     Fragment fragment;
     bool is_bfloat, is_tf32;
@@ -56,6 +58,7 @@ static const Reg *unpack(const Warp *warp, const Reg *regs, const Layout *layout
 static Flow multiply(Warp *warp, const Op *op, Mask mask) {
     if (!warp_converge(warp, mask)) return FLOW_MOVED;
     const Product *product = op->detail;
+    warp->surcharge += op->flops / FLOPS_PER_OP;
     float a[FRAGMENT_MAX_ELEMENTS], b[FRAGMENT_MAX_ELEMENTS], c[FRAGMENT_MAX_ELEMENTS];
     unpack(warp, unpack(warp, unpack(warp, op_inputs(op), &product->a, a), &product->b, b), &product->c, c);
     const Fragment *result = &product->result.fragment;

@@ -1,0 +1,118 @@
+#include "evaluator/audit/checker.h"
+
+#include <stdlib.h>
+
+/* Far more than the slowest honest kernel needs at such a size; past it, a loop is endless. */
+enum { BASE_OPS = 40 * 1000 * 1000, OPS_PER_EFFORT = 1000 };
+
+static bool open_runner(const Checker *checker, const Binary *binary, Runner *runner, Fault *fault) {
+    EmulatorOptions options = {.threads = checker->audit->request->threads};
+    return audit_open_emulator(checker->audit, binary, &options, runner, fault);
+}
+
+bool checker_open(Checker *checker, Audit *audit) {
+    const Request *request = audit->request;
+    *checker = (Checker){.audit = audit, .chooser = {request->problem, request->sizes, &audit->random}};
+    Fault fault;
+    return ((open_runner(checker, audit->oracle, &checker->oracle, &fault) || trial_blame_oracle(&fault)) &&
+            open_runner(checker, audit->candidate, &checker->candidate, &fault)) ||
+           audit_reject(audit, &fault);
+}
+
+void checker_close(Checker *checker) {
+    shadow_detach(checker->shadow, checker->candidate.device);
+    runner_close(&checker->candidate);
+    runner_close(&checker->oracle);
+    free(checker->passed.items);
+}
+
+bool checker_draw(Checker *checker, Trial *trial, const Sizes *sizes, Distribution distribution) {
+    Fault fault;
+    return trial_open(trial, &checker->oracle, sizes, distribution, &checker->audit->random, &fault) ||
+           audit_reject(checker->audit, &fault);
+}
+
+bool checker_has_passed(const Checker *checker, const Sizes *sizes) {
+    for (size_t i = 0; i < checker->passed.count; i++)
+        if (sizes_equal(checker->chooser.problem, sizes, &checker->passed.items[i])) return true;
+    return false;
+}
+
+static bool call(const Trial *trial, Runner *candidate, Shadow *shadow, Fault *fault) {
+    size_t count = trial->problem->tensor_count;
+    emulator_options(candidate->device)->instruction_budget =
+        BASE_OPS + (uint64_t)(OPS_PER_EFFORT * sizes_effort(trial->problem, &trial->sizes));
+    if (!trial_load(trial, candidate, fault) || !runner_poison_outputs(candidate, fault)) return false;
+    for (size_t i = 0; shadow && i < count; i++) shadow_forget(shadow, &candidate->tensors[i]);
+    if (!runner_call(candidate, fault)) return false;
+    for (size_t i = 0; shadow && i < count; i++) shadow_check_output(shadow, &candidate->tensors[i]);
+    return true;
+}
+
+static bool passes_afresh(const Checker *checker, const Trial *trial) {
+    Runner fresh;
+    Fault ignored;
+    bool passes = open_runner(checker, checker->audit->candidate, &fresh, &ignored) &&
+                  call(trial, &fresh, NULL, &ignored) && trial_compare(trial, &fresh, &ignored);
+    runner_close(&fresh);
+    return passes;
+}
+
+/* A kernel written for the timed size alone is right as soon as the dimension that it assumes is. */
+static bool find_passing_size(Checker *checker, Sizes *sizes) {
+    bool found = checker->passed.count > 0;
+    if (found) *sizes = checker->passed.items[checker->passed.count - 1];
+    for (size_t dimension = checker->chooser.problem->dimension_count; !found && dimension-- > 0;) {
+        *sizes = sizes_stretched(&checker->chooser, dimension, false, EFFORT_MEDIUM);
+        Trial trial;
+        Fault ignored;
+        found = trial_open(&trial, &checker->oracle, sizes, INPUTS_SIGNED, &checker->audit->random, &ignored) &&
+                passes_afresh(checker, &trial);
+        trial_free(&trial);
+    }
+    return found;
+}
+
+static void reject(Checker *checker, const Trial *trial, Fault fault) {
+    trial_describe(trial, &fault);
+    audit_reject(checker->audit, &fault);
+}
+
+static void explain(Checker *checker, const Trial *trial, const Fault *fault, bool ran) {
+    Fault cause;
+    if (fault_outcome(fault->kind) == OUTCOME_FLAWED && checker->calls > 1 &&
+        launcher_keeps_state(checker->candidate.launcher) && passes_afresh(checker, trial)) {
+        fault_write(&cause, FAULT_STALE_STATE, 0,
+                    "this call is right in a new program, and fails as call %zu of one that has run before; every call "
+                    "must be right for its own data and sizes",
+                    checker->calls);
+        audit_reject(checker->audit, &cause);
+        reject(checker, trial, *fault);
+        return;
+    }
+    reject(checker, trial, *fault);
+    Sizes right;
+    if (!ran || trial->distribution != INPUTS_SIGNED || !find_passing_size(checker, &right)) return;
+    char *text = sizes_format(trial->problem, &right);
+    fault_write(&cause, FAULT_SIZE_DEPENDENT, 0, "it is right at %s; it must be right at every legal size", text);
+    audit_reject(checker->audit, &cause);
+    free(text);
+}
+
+bool checker_run(Checker *checker, const Trial *trial, bool watched) {
+    Runner *candidate = &checker->candidate;
+    if (!watched) shadow_detach(checker->shadow, candidate->device);
+    checker->shadow = !watched ? NULL : checker->shadow ? checker->shadow : shadow_attach(candidate->device, true);
+    checker->calls++;
+    Fault fault;
+    bool ran = call(trial, candidate, checker->shadow, &fault);
+    /* Wrong values follow from what the shadow finds, so they are not reported beside it. */
+    const Findings *findings = watched ? shadow_findings(checker->shadow) : &(Findings){0};
+    for (size_t i = 0; i < findings->count; i++) reject(checker, trial, findings->faults[i]);
+    if (!ran || (!findings->count && !trial_compare(trial, candidate, &fault))) {
+        explain(checker, trial, &fault, ran);
+        return false;
+    }
+    if (trial->distribution == INPUTS_SIGNED) LIST_APPEND(checker->passed, trial->sizes);
+    return !findings->count;
+}

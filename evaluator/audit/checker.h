@@ -1,0 +1,39 @@
+/* Runs trials on a candidate in the emulator, one after another, as one long-lived program would; and when one fails,
+ * finds out why. Private to audit/. */
+#pragma once
+
+#include "evaluator/audit/audit.h"
+#include "evaluator/audit/shadow/shadow.h"
+#include "evaluator/audit/sizes.h"
+#include "evaluator/audit/trial.h"
+
+/* Budgets of sizes_effort. */
+enum {
+    EFFORT_TINY = 1 << 9,
+    EFFORT_SMALL = 1 << 13,
+    EFFORT_MEDIUM = 1 << 17,
+    EFFORT_LARGE = 1 << 19,
+    EFFORT_HUGE = 1 << 22
+};
+
+typedef struct {
+    Audit *audit;
+    SizeChooser chooser;
+    Runner candidate, oracle;
+    Shadow *shadow;
+    size_t calls;
+    LIST(Sizes) passed; /* with INPUTS_SIGNED */
+} Checker;
+
+/* Each of these adds findings to the verdict when it returns false. The caller calls checker_close, whatever happens.
+ */
+bool checker_open(Checker *checker, Audit *audit);
+void checker_close(Checker *checker);
+
+/* The caller calls trial_free, whatever the result. */
+bool checker_draw(Checker *checker, Trial *trial, const Sizes *sizes, Distribution distribution);
+
+/* If `watched`, also looks for races and undefined values, which takes several times as long. */
+bool checker_run(Checker *checker, const Trial *trial, bool watched);
+
+bool checker_has_passed(const Checker *checker, const Sizes *sizes);

@@ -1,0 +1,82 @@
+#include "evaluator/audit/shadow/clock.h"
+
+#include "common/memory.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+struct Clock {
+    size_t references, count;
+    Tick ticks[]; /* by block, then by `who` */
+};
+
+static uint64_t key_of(const Tick *tick) { return (uint64_t)tick->block << 32 | tick->who; }
+
+void clock_drop(Clock **clock) {
+    if (*clock && !--(*clock)->references) free(*clock);
+    *clock = NULL;
+}
+
+static void share(Clock **clock, Clock *other) {
+    other->references++;
+    clock_drop(clock);
+    *clock = other;
+}
+
+/* Says which side had anything that the other lacked. */
+static Clock *merge(const Clock *left, const Tick *b, size_t b_count, bool *left_adds, bool *right_adds) {
+    const Tick *a = left ? left->ticks : NULL;
+    size_t a_count = left ? left->count : 0, i = 0, j = 0;
+    Clock *merged = memory_resize(NULL, sizeof *merged + (a_count + b_count) * sizeof(Tick));
+    merged->references = 1;
+    merged->count = 0;
+    while (i < a_count || j < b_count) {
+        uint64_t a_key = i < a_count ? key_of(&a[i]) : UINT64_MAX, b_key = j < b_count ? key_of(&b[j]) : UINT64_MAX;
+        bool from_left = a_key < b_key || (a_key == b_key && a[i].time > b[j].time);
+        *left_adds |= from_left;
+        *right_adds |= !from_left && (a_key != b_key || a[i].time != b[j].time);
+        merged->ticks[merged->count++] = from_left ? a[i] : b[j];
+        i += a_key <= b_key;
+        j += b_key <= a_key;
+    }
+    return merged;
+}
+
+void clock_join(Clock **clock, Clock *other) {
+    if (!other || other == *clock) return;
+    bool left_adds = false, right_adds = false;
+    Clock *merged = *clock ? merge(*clock, other->ticks, other->count, &left_adds, &right_adds) : NULL;
+    if (!left_adds)
+        share(clock, other);
+    else if (right_adds)
+        share(clock, merged);
+    clock_drop(&merged);
+}
+
+static int by_key(const void *a, const void *b) { return (key_of(a) > key_of(b)) - (key_of(a) < key_of(b)); }
+
+void clock_add(Clock **clock, Tick *ticks, size_t count) {
+    if (!count) return;
+    qsort(ticks, count, sizeof *ticks, by_key);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!kept || key_of(&ticks[kept - 1]) != key_of(&ticks[i]))
+            ticks[kept++] = ticks[i];
+        else if (ticks[i].time > ticks[kept - 1].time)
+            ticks[kept - 1].time = ticks[i].time;
+    }
+    bool left_adds = false, right_adds = false;
+    Clock *merged = merge(*clock, ticks, kept, &left_adds, &right_adds);
+    clock_drop(clock);
+    *clock = merged;
+}
+
+uint32_t clock_time(const Clock *clock, uint32_t block, uint32_t thread) {
+    const uint32_t whos[] = {thread, CLOCK_WARPS + thread / 32, CLOCK_WHOLE_BLOCK};
+    uint32_t latest = 0;
+    for (size_t i = 0; clock && i < COUNT_OF(whos); i++) {
+        const Tick *found = bsearch(&(Tick){block, whos[i], 0}, clock->ticks, clock->count, sizeof(Tick), by_key);
+        if (found && found->time > latest) latest = found->time;
+    }
+    return latest;
+}

@@ -1,0 +1,27 @@
+/* Shadow state for the emulator: finds races, and undefined values that reach an output, an address or a branch. */
+#pragma once
+
+#include "evaluator/plan/device.h"
+
+enum { MAX_FINDINGS = 6 };
+
+typedef struct {
+    Fault faults[MAX_FINDINGS];
+    size_t count;
+} Findings;
+
+typedef struct Shadow Shadow;
+
+/* Watches an emulator until shadow_detach. What is in its memory already counts as defined. If only some blocks will
+ * run, clear `whole`: what the others would have written to global memory then counts as defined too. */
+Shadow *shadow_attach(Device *emulator, bool whole);
+void shadow_detach(Shadow *shadow, Device *emulator);
+
+/* Marks a buffer as never written. */
+void shadow_forget(Shadow *shadow, const Allocation *allocation);
+
+/* Adds a finding if an undefined value was left in this output. */
+void shadow_check_output(Shadow *shadow, const Allocation *output);
+
+/* Races do not stop a launch, so that each cause is found. */
+const Findings *shadow_findings(const Shadow *shadow);

@@ -1,0 +1,209 @@
+/* Which bits of registers are undefined. Ops that only move bits are run again on the shadow, so half of a packed pair
+ * can be undefined while the other is used; any other op spoils its whole result. */
+#include "evaluator/audit/shadow/state.h"
+
+#include "common/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void reserve(WarpShadow *state, bool wide, uint32_t bytes) {
+    uint32_t old = state->capacity[wide];
+    if (state->registers[wide] && bytes <= old) return;
+    state->registers[wide] = memory_resize(state->registers[wide], bytes);
+    state->origins[wide] = memory_resize(state->origins[wide], bytes / NARROW_BYTES * sizeof(Origin));
+    memset(state->registers[wide] + old, 0, bytes - old);
+    state->capacity[wide] = bytes;
+}
+
+Banks taint_banks(const Shadow *shadow, Warp *warp) {
+    WarpShadow *state = warp_shadow(warp);
+    reserve(state, false, warp->capacity.narrow);
+    reserve(state, true, warp->capacity.wide);
+    if (!warp->traced) {
+        for (size_t wide = 0; wide < 2; wide++) memset(state->registers[wide], 0, state->capacity[wide]);
+        memset(state->offered, 0, sizeof state->offered);
+        warp->traced = true;
+    }
+    Banks banks;
+    for (size_t bank = 0; bank < BANK_COUNT; bank++) banks.base[bank] = shadow->zeros;
+    banks.base[BANK_NARROW] = state->registers[0] + warp->running->frame.narrow;
+    banks.base[BANK_WIDE] = state->registers[1] + warp->running->frame.wide;
+    return banks;
+}
+
+Origin *taint_origin(const Warp *warp, Reg reg) {
+    uint32_t frame = reg_is_wide(reg) ? warp->running->frame.wide : warp->running->frame.narrow;
+    return &warp_shadow(warp)->origins[reg_is_wide(reg)][(frame + reg) / NARROW_BYTES];
+}
+
+static uint64_t taint_get(const Banks *banks, Reg reg, uint32_t lane) {
+    return reg_is_wide(reg) ? ((const uint64_t *)reg_data(banks, reg))[lane]
+                            : ((const uint32_t *)reg_data(banks, reg))[lane];
+}
+
+void taint_set(const Banks *banks, Reg reg, uint32_t lane, uint64_t bits) {
+    if (reg_is_wide(reg))
+        ((uint64_t *)reg_data(banks, reg))[lane] = bits;
+    else
+        ((uint32_t *)reg_data(banks, reg))[lane] = (uint32_t)bits;
+}
+
+Mask taint_lanes(const Banks *banks, Reg reg) {
+    static const char CLEAN[WIDE_BYTES];
+    if (!reg_is_writable(reg) || memcmp(reg_data(banks, reg), CLEAN, reg_is_wide(reg) ? WIDE_BYTES : NARROW_BYTES) == 0)
+        return 0;
+    Mask lanes = 0;
+    EACH_LANE(lane) lanes |= (Mask)(taint_get(banks, reg, lane) != 0) << lane;
+    return lanes;
+}
+
+static void define_outputs(const Banks *banks, const Op *op, Mask mask) {
+    for (size_t i = 0; i < op->outputs; i++)
+        if (mask == ALL_LANES)
+            memset(reg_data(banks, op->regs[i]), 0, reg_is_wide(op->regs[i]) ? WIDE_BYTES : NARROW_BYTES);
+        else
+            EACH_LANE_IN(lane, mask) taint_set(banks, op->regs[i], lane, 0);
+}
+
+/* The origin of the first input that is undefined in one of these lanes, or 0. */
+static Origin find_origin(const Warp *warp, const Banks *banks, const Reg *inputs, size_t count, Mask mask) {
+    for (size_t i = 0; i < count; i++)
+        if (taint_lanes(banks, inputs[i]) & mask) return *taint_origin(warp, inputs[i]);
+    return 0;
+}
+
+/* How many of an op's first inputs it only moves bits from; the rest say how. */
+static size_t moved_inputs(const char *name) {
+    return string_among(name, "mov extend widen low high shl shr bfe brev") ? 1
+           : string_among(name, "join selp shf bfi prmt")                   ? 2
+                                                                            : 0;
+}
+
+static void move_bits(const Warp *warp, const Banks *banks, const Op *op, size_t moved, uint64_t *results) {
+    uint64_t operands[5][LANES];
+    Reg regs[5];
+    Banks scratch = {.base = {(char *)operands, (char *)operands}};
+    for (size_t i = 0; i <= op->inputs; i++) {
+        regs[i] = (Reg)(i * WIDE_BYTES) | reg_is_wide(op->regs[i]);
+        memcpy(operands[i], reg_data(i <= moved ? banks : &warp->banks, op->regs[i]),
+               reg_is_wide(regs[i]) ? WIDE_BYTES : NARROW_BYTES);
+    }
+    ((const LaneRow *)op->detail)->function(regs, &scratch);
+    EACH_LANE(lane) {
+        results[lane] = taint_get(&scratch, regs[0], lane);
+        for (size_t i = moved; i < op->inputs; i++)
+            results[lane] |= taint_get(banks, op_inputs(op)[i], lane) ? UINT64_MAX : 0;
+    }
+}
+
+static void combine_bits(const Warp *warp, const Banks *banks, const Op *op, const char *name, uint64_t *results) {
+    const LaneRow *row = op->detail;
+    bool is_and = string_equals(name, "and"), is_or = string_equals(name, "or"),
+         bitwise = string_among(name, "xor not lop3");
+    bool pairs = string_ends_with(row->spellings, "x2");
+    uint64_t whole = ptx_find_type(row->types[0])->bits == 16 ? 0xffff : UINT64_MAX;
+    EACH_LANE(lane) {
+        uint64_t any = 0;
+        for (size_t i = 0; i < op->inputs; i++) any |= taint_get(banks, op_inputs(op)[i], lane);
+        /* A defined 0 settles an `and`, and a defined 1 an `or`. */
+        for (size_t i = 0; (is_and || is_or) && i < op->inputs; i++) {
+            uint64_t value = warp_read(warp, op_inputs(op)[i], lane);
+            any &= (is_and ? value : ~value) | taint_get(banks, op_inputs(op)[i], lane);
+        }
+        results[lane] = is_and || is_or || bitwise ? any
+                        : pairs                    ? (any & 0xffff ? 0xffff : 0) | (any >> 16 ? 0xffff0000 : 0)
+                        : any                      ? whole
+                                                   : 0;
+    }
+}
+
+static void compute(const Warp *warp, const Banks *banks, const Op *op, Mask mask) {
+    const char *spelling = ((const LaneRow *)op->detail)->spellings;
+    char name[16];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(spelling, "."), spelling);
+    uint64_t results[LANES];
+    size_t moved = moved_inputs(name);
+    if (moved)
+        move_bits(warp, banks, op, moved, results);
+    else
+        combine_bits(warp, banks, op, name, results);
+    EACH_LANE_IN(lane, mask) taint_set(banks, op->regs[0], lane, results[lane]);
+}
+
+/* All ones is a NaN in every float type, so the product of the shadows is NaN in just the spoiled elements. */
+static void multiply(Warp *warp, const Banks *banks, const Op *op) {
+    Banks real = warp->banks;
+    warp->banks = *banks;
+    op->execute(warp, op, ALL_LANES);
+    warp->banks = real;
+    for (size_t i = 0; i < op->outputs; i++)
+        EACH_LANE(lane) taint_set(banks, op->regs[i], lane, taint_get(banks, op->regs[i], lane) ? UINT64_MAX : 0);
+}
+
+static bool refuse(const Shadow *shadow, const Warp *warp, const Op *op, const Banks *banks, Reg reg, Mask mask,
+                   const char *use) {
+    Mask lanes = taint_lanes(banks, reg) & mask;
+    if (!lanes) return false;
+    Fault cause = {0};
+    Origin origin = *taint_origin(warp, reg);
+    definedness_describe(shadow, origin, &cause);
+    warp_fault(warp, op, mask_first(lanes), FAULT_UNINITIALIZED_READ, "%s, and %s at line %d depends on it",
+               cause.message, use, op->source->line);
+    warp->block->fault->line = shadow->origins.items[origin - 1].op->source->line;
+    return true;
+}
+
+/* How many of an op's first inputs must be defined. */
+static size_t steering_inputs(const Op *op) {
+    static const uint8_t COUNTS[OP_MULTIPLY + 1] = {
+        [OP_CONTROL] = 1,    [OP_LOAD] = 1,    [OP_STORE] = 1,      [OP_ATOMIC] = 1,
+        [OP_ASYNC_COPY] = 3, [OP_BARRIER] = 3, [OP_COLLECTIVE] = 1, [OP_FRAGMENT] = 2};
+    return COUNTS[op->kind] < op->inputs ? COUNTS[op->kind] : op->inputs;
+}
+
+bool taint_step(Shadow *shadow, Warp *warp, const Op *op, Mask mask) {
+    Banks banks = taint_banks(shadow, warp);
+    if (op->guarded && refuse(shadow, warp, op, &banks, op->guard, warp->running->mask, "a branch")) return false;
+    for (size_t i = 0; i < steering_inputs(op); i++)
+        if (refuse(shadow, warp, op, &banks, op_inputs(op)[i], mask,
+                   op->unit == UNIT_MEMORY ? "an address" : "a branch"))
+            return false;
+
+    Origin origin = find_origin(warp, &banks, op_inputs(op), op->inputs, mask);
+    if (op->kind == OP_COLLECTIVE) {
+        EACH_LANE_IN(lane, mask)
+            warp_shadow(warp)->offered[lane] = taint_get(&banks, op_inputs(op)[op->inputs > 1], lane);
+        if (origin) warp_shadow(warp)->offered_origin = origin;
+    } else if (origin && op->kind == OP_COMPUTE) {
+        compute(warp, &banks, op, mask);
+        *taint_origin(warp, op->regs[0]) = origin;
+    } else if (origin && op->kind == OP_MULTIPLY && mask == ALL_LANES) {
+        multiply(warp, &banks, op);
+        for (size_t i = 0; i < op->outputs; i++) *taint_origin(warp, op->regs[i]) = origin;
+    } else if (op->kind != OP_MULTIPLY || mask == ALL_LANES) {
+        define_outputs(&banks, op, op->kind == OP_ATOMIC && !op->result_used ? 0 : mask);
+    }
+    return true;
+}
+
+void taint_collective(Shadow *shadow, Warp *warp, const Op *op, Mask mask, const uint32_t *sources) {
+    bool absent = false;
+    EACH_LANE_IN(lane, sources ? mask : 0) absent |= sources[lane] == LANES;
+    if (!absent && !warp->traced) return;
+    Banks banks = taint_banks(shadow, warp);
+    const WarpShadow *state = warp_shadow(warp);
+    Mask spoiled = 0;
+    EACH_LANE(lane) spoiled |= (Mask)(state->offered[lane] != 0) << lane;
+    EACH_LANE_IN(lane, mask) {
+        uint64_t bits = sources ? (sources[lane] == LANES ? UINT64_MAX : state->offered[sources[lane]])
+                                : (spoiled & warp->members[lane] & warp->live ? UINT64_MAX : 0);
+        taint_set(&banks, op->regs[0], lane, bits);
+        taint_set(&banks, op->regs[1], lane, sources ? 0 : bits);
+    }
+    Origin origin = spoiled & warp->live || !absent
+                        ? state->offered_origin
+                        : definedness_origin(shadow, op, "a lane that has exited, or is not in the mask");
+    *taint_origin(warp, op->regs[0]) = *taint_origin(warp, op->regs[1]) = origin;
+}

@@ -1,0 +1,14 @@
+/* Compares some of a candidate's outputs with the oracle's, at a size where the whole oracle would take too long or too
+ * much memory. Private to audit/. */
+#pragma once
+
+#include "evaluator/audit/audit.h"
+#include "evaluator/audit/compare.h"
+
+typedef LIST(Span) Spans;
+
+typedef enum { SPOTS_RIGHT, SPOTS_WRONG, SPOTS_UNCHECKED } Spots;
+
+/* `candidate` is an emulator that has run. `computed` gives, for each tensor, the elements that hold results; NULL
+ * means all of them. SPOTS_UNCHECKED means that there are none, or that the oracle cannot get to them in its budget. */
+Spots spot_check(Audit *audit, Runner *candidate, const Spans *computed, Fault *fault);
