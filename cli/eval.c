@@ -22,15 +22,9 @@ static void print_verdict(const Request *request, const Verdict *verdict, bool a
 }
 
 static Status eval_source(const Arguments *arguments, const Task *task, const char *source, Error *error) {
-    Request request = {
-        .problem = task->problem,
-        .source = source,
-        .target = &task->target,
-        .sizes = task->sizes,
-        .quick = arguments_has(arguments, "--quick"),
-        .seed = task_seed(arguments),
-        .threads = (int)arguments_number(arguments, "--threads", worker_cores()),
-    };
+    Request request = task_request(arguments, task, source);
+    request.quick = arguments_has(arguments, "--quick");
+    request.threads = (int)arguments_number(arguments, "--threads", request.threads);
     WorkerLimits limits = task_worker_limits(arguments);
     Verdict verdict;
     Text log = {0};

@@ -51,8 +51,12 @@ static bool open_run(const Arguments *arguments, SearchOptions *options, Error *
     options->archive = archive_open(arguments_text(arguments, "--db", ARCHIVE_DEFAULT_PATH), true, error);
     if (!options->archive) return false;
     char *sizes = sizes_format(options->problem, &options->sizes);
-    RunKey key = {options->problem->name, options->problem->json, options->target->hardware.name, sizes,
-                  options->target->measured ? TIME_MEASURED : TIME_MODELLED};
+    RunKey key = {options->problem->name,
+                  options->problem->json,
+                  options->target->hardware.name,
+                  sizes,
+                  options->target->measured ? TIME_MEASURED : TIME_MODELLED,
+                  options->allowance};
     bool found = find_run(arguments, &key, options, error);
     free(sizes);
     if (!found || !search_check(options, error)) return false;
@@ -86,6 +90,7 @@ static Status run_evolve(const Arguments *arguments, Error *error) {
         .problem = task.problem,
         .target = &task.target,
         .sizes = task.sizes,
+        .allowance = task.allowance,
         .prompter = prompter,
         .seed = task_seed(arguments),
         .jobs = (int)arguments_number(arguments, "--jobs", worker_cores()),

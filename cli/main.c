@@ -8,7 +8,7 @@
 
 static const Command *const COMMANDS[] = {
     &DOCTOR_COMMAND, &PROBLEMS_COMMAND, &REFERENCE_COMMAND, &PROMPT_COMMAND,
-    &EVAL_COMMAND,   &EVOLVE_COMMAND,   &SHOW_COMMAND,
+    &EVAL_COMMAND,   &EVOLVE_COMMAND,   &SHOW_COMMAND,      &AUDIT_COMMAND,
 };
 
 static void print_overview(void) {

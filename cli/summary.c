@@ -51,6 +51,9 @@ static void describe_times(const SearchOptions *options, const Summary *summary,
     if (isfinite(speedup(summary)))
         text_printf(text, "  %-16s %10.2f x  %s  over the start\n", "speedup", speedup(summary),
                     summary_time_source(options));
+    if (options->allowance)
+        text_printf(text, "Judged with --allow %s: these times do not compare with those at full precision.\n",
+                    allowance_name(options->allowance));
 }
 
 static void describe_spending(const Spending *spending, Text *text) {
@@ -99,6 +102,7 @@ cJSON *summary_to_json(const SearchOptions *options, const Summary *summary, con
     cJSON_AddStringToObject(json, "source", summary_time_source(options));
     cJSON_AddStringToObject(json, "gpu", options->target->hardware.name);
     cJSON_AddStringToObject(json, "size", sizes);
+    cJSON_AddStringToObject(json, "allow", allowance_name(options->allowance));
     cJSON_AddNumberToObject(json, "best_id", summary->best ? (double)summary->best : NAN);
     cJSON_AddItemToObject(json, "best_origin",
                           summary->best ? cJSON_CreateString(origin_name(summary->best_origin)) : cJSON_CreateNull());

@@ -6,6 +6,7 @@ const Flag TASK_FLAGS[] = {
     {"--gpu", FLAG_TEXT, "NAME", "the GPU to write for (default: this machine's, or else " HARDWARE_DEFAULT ")"},
     {"--device", FLAG_TEXT, "DEVICE", "auto, gpu or emulator (default: auto)"},
     {"--size", FLAG_TEXT, "M=..,N=..", "replace the timed size"},
+    {"--allow", FLAG_TEXT, "TYPE", "permit lower precision: tf32, fp16 or bf16; such results rank apart"},
     {0},
 };
 
@@ -21,22 +22,41 @@ const Flag PROMPT_FLAGS[] = {
     {0},
 };
 
+bool task_choose_target(const Arguments *arguments, Task *task, Error *error) {
+    return allowance_parse(arguments_text(arguments, "--allow", "none"), &task->allowance, error) &&
+           gpu_choose_target(arguments_text(arguments, "--gpu", NULL), arguments_text(arguments, "--device", NULL),
+                             &task->target, error);
+}
+
+bool task_choose_sizes(const Arguments *arguments, Task *task, Error *error) {
+    task->sizes = sizes_timed(task->problem);
+    const char *sizes = arguments_text(arguments, "--size", NULL);
+    return !sizes || sizes_parse(task->problem, sizes, &task->sizes, error);
+}
+
 bool task_load(const Arguments *arguments, Task *task, Error *error) {
     task->problem = problem_load(arguments->operands.items[0], error);
     if (!task->problem) return false;
-    task->sizes = sizes_timed(task->problem);
-    const char *sizes = arguments_text(arguments, "--size", NULL);
-    if ((!sizes || sizes_parse(task->problem, sizes, &task->sizes, error)) &&
-        gpu_choose_target(arguments_text(arguments, "--gpu", NULL), arguments_text(arguments, "--device", NULL),
-                          &task->target, error))
-        return true;
+    if (task_choose_sizes(arguments, task, error) && task_choose_target(arguments, task, error)) return true;
     problem_free(task->problem);
     return false;
 }
 
+Request task_request(const Arguments *arguments, const Task *task, const char *source) {
+    return (Request){
+        .problem = task->problem,
+        .source = source,
+        .target = &task->target,
+        .sizes = task->sizes,
+        .allowance = task->allowance,
+        .seed = task_seed(arguments),
+        .threads = worker_cores(),
+    };
+}
+
 Prompter *task_open_prompter(const Arguments *arguments, const Task *task, Error *error) {
     const char *folder = arguments_text(arguments, "--prompts", NULL);
-    return prompt_open(folder, task->problem, &task->sizes, &task->target.hardware, error);
+    return prompt_open(folder, task->problem, &task->sizes, &task->target.hardware, task->allowance, error);
 }
 
 WorkerLimits task_worker_limits(const Arguments *arguments) {

@@ -5,7 +5,7 @@
 #include "harness/workers/worker.h"
 #include "prompts/prompt.h"
 
-extern const Flag TASK_FLAGS[];   /* --gpu, --device, --size */
+extern const Flag TASK_FLAGS[];   /* --gpu, --device, --size, --allow */
 extern const Flag WORKER_FLAGS[]; /* --eval-timeout, --eval-memory, --seed */
 extern const Flag PROMPT_FLAGS[]; /* --prompts */
 
@@ -13,10 +13,19 @@ typedef struct {
     Problem *problem;
     Target target;
     Sizes sizes;
+    Allowance allowance;
 } Task;
 
 /* From the first operand and TASK_FLAGS. On success, the caller frees `problem` with problem_free. */
 bool task_load(const Arguments *arguments, Task *task, Error *error);
+
+/* The parts of task_load, for a command with many problems. The first also sets the allowance; the second needs the
+ * problem. */
+bool task_choose_target(const Arguments *arguments, Task *task, Error *error);
+bool task_choose_sizes(const Arguments *arguments, Task *task, Error *error);
+
+/* For the full checks, on every core. It points into the task. */
+Request task_request(const Arguments *arguments, const Task *task, const char *source);
 
 Prompter *task_open_prompter(const Arguments *arguments, const Task *task, Error *error);
 WorkerLimits task_worker_limits(const Arguments *arguments);

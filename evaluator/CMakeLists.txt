@@ -4,6 +4,7 @@ add_library(whet_evaluator STATIC
     audit/small_sizes.c audit/spot_check.c audit/timed_blocks.c audit/timed_values.c audit/trial.c
     audit/shadow/clock.c audit/shadow/definedness.c audit/shadow/ordering.c audit/shadow/races.c audit/shadow/shadow.c
     audit/shadow/taint.c
+    audit/too_easy.c
     profile/chain.c profile/counters.c profile/model.c profile/profile.c profile/sample.c
     compile/assemble.c compile/compile.c compile/diagnostics.c compile/headers.c
     ptx/lexer.c ptx/module.c ptx/parse_function.c ptx/parse_module.c ptx/parse_operand.c ptx/parse_variable.c

@@ -50,7 +50,7 @@ static bool compile_candidate(Evaluation *evaluation) {
 
 static bool compile_oracle(Audit *audit) {
     Diagnostics diagnostics;
-    char *source = reference_oracle(audit->request->problem);
+    char *source = reference_oracle(audit->request->problem, audit->request->allowance);
     audit->oracle = binary_compile(source, NULL, &audit->request->target->hardware, &diagnostics);
     free(source);
     return audit->oracle || trial_blame_oracle(diagnostics.faults) || audit_reject(audit, diagnostics.faults);
@@ -138,8 +138,8 @@ static void run_stages(Evaluation *evaluation) {
 
 static void begin_verdict(const Request *request, Verdict *verdict) {
     const Hardware *hardware = &request->target->hardware;
-    *verdict =
-        (Verdict){.quick = request->quick, .floor_us = model_floor_us(hardware, request->problem, &request->sizes)};
+    *verdict = (Verdict){.quick = request->quick, .allowance = request->allowance};
+    verdict->floor_us = model_floor_us(hardware, request->problem, &request->sizes, request->allowance);
     char *sizes = sizes_format(request->problem, &request->sizes);
     snprintf(verdict->sizes, sizeof verdict->sizes, "%s", sizes);
     snprintf(verdict->problem, sizeof verdict->problem, "%s", request->problem->name);

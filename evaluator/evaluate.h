@@ -10,9 +10,10 @@ enum { EVALUATE_MAX_SOURCE_BYTES = 1 << 20 };
 
 typedef struct {
     const Problem *problem;
-    const char *source;
+    const char *source; /* NULL to audit the problem itself (audit/too_easy.h) */
     const Target *target;
     Sizes sizes; /* the timed size */
+    Allowance allowance;
     bool quick;
     uint64_t seed; /* for inputs and check sizes */
     int threads;   /* for the emulator; at least 1 */

@@ -20,6 +20,7 @@ typedef enum { OUTCOME_OK, OUTCOME_COMPILE_ERROR, OUTCOME_FLAWED, OUTCOME_UNSUPP
     X(FAULT_BARRIER_DIVERGENCE, "barrier_divergence", OUTCOME_FLAWED)                                                  \
     X(FAULT_HANG, "hang", OUTCOME_FLAWED)                                                                              \
     X(FAULT_BAD_LAUNCH, "bad_launch", OUTCOME_FLAWED)                                                                  \
+    X(FAULT_TOO_EASY, "too_easy", OUTCOME_FLAWED)            /* of a problem, not of a candidate */                    \
     X(FAULT_UNSUPPORTED, "unsupported", OUTCOME_UNSUPPORTED) /* a feature that whet cannot run */                      \
     X(FAULT_LIMIT, "limit", OUTCOME_UNSUPPORTED)             /* more time or memory than whet gives */                 \
     X(FAULT_CRASH, "crash", OUTCOME_UNSUPPORTED)             /* the evaluation or its device failed */

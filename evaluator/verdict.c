@@ -1,5 +1,7 @@
 #include "evaluator/verdict.h"
 
+#include "common/memory.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,11 +17,12 @@ void verdict_add_finding(Verdict *verdict, const Fault *fault) {
     verdict->bottleneck.resource[0] = '\0';
 }
 
-void verdict_add_check(Verdict *verdict, const char *name) {
-    size_t length = strlen(verdict->checks);
-    if (string_among(name, verdict->checks)) return;
-    snprintf(verdict->checks + length, sizeof verdict->checks - length, "%s%s", length ? " " : "", name);
+static void add_name(char *names, size_t room, const char *name) {
+    size_t length = strlen(names);
+    if (!string_among(name, names)) snprintf(names + length, room - length, "%s%s", length ? " " : "", name);
 }
+
+void verdict_add_check(Verdict *verdict, const char *name) { add_name(verdict->checks, sizeof verdict->checks, name); }
 
 const char *time_source_name(TimeSource source) {
     static const char *const NAMES[] = {
@@ -56,11 +59,16 @@ static void write_kernels(const Verdict *verdict, cJSON *array) {
     }
 }
 
-static void write_checks(const Verdict *verdict, cJSON *array) {
-    char names[sizeof verdict->checks], *rest = names;
-    memcpy(names, verdict->checks, sizeof names);
+static void write_names(const char *names, cJSON *array) {
+    char *copy = memory_copy_string(names), *rest = copy;
     for (const char *name; (name = strsep(&rest, " "));)
         if (*name) cJSON_AddItemToArray(array, cJSON_CreateString(name));
+    free(copy);
+}
+
+static void write_loose_check(const Verdict *verdict, cJSON *json) {
+    write_names(verdict->loose_check.cheats, cJSON_AddArrayToObject(json, "passed_by"));
+    cJSON_AddStringToObject(json, "size", verdict->loose_check.sizes);
 }
 
 static void write_time(const Verdict *verdict, cJSON *json) {
@@ -88,8 +96,10 @@ cJSON *verdict_to_json(const Verdict *verdict) {
     cJSON_AddStringToObject(json, "gpu", verdict->gpu);
     cJSON_AddStringToObject(json, "size", verdict->sizes);
     cJSON_AddStringToObject(json, "tier", verdict->quick ? "quick" : "full");
-    write_checks(verdict, cJSON_AddArrayToObject(json, "checks"));
+    cJSON_AddStringToObject(json, "allow", allowance_name(verdict->allowance));
+    write_names(verdict->checks, cJSON_AddArrayToObject(json, "checks"));
     write_kernels(verdict, cJSON_AddArrayToObject(json, "kernels"));
+    if (verdict->loose_check.ran) write_loose_check(verdict, cJSON_AddObjectToObject(json, "loose_check"));
     return json;
 }
 
@@ -119,11 +129,17 @@ static void read_kernels(const cJSON *array, Verdict *verdict) {
     }
 }
 
-static void read_checks(const cJSON *array, Verdict *verdict) {
+static void read_names(const cJSON *array, char *names, size_t room) {
     const cJSON *item;
     cJSON_ArrayForEach(item, array) {
-        if (cJSON_IsString(item)) verdict_add_check(verdict, item->valuestring);
+        if (cJSON_IsString(item)) add_name(names, room, item->valuestring);
     }
+}
+
+static void read_loose_check(const cJSON *json, Verdict *verdict) {
+    verdict->loose_check.ran = json != NULL;
+    read_names(json_get(json, "passed_by"), verdict->loose_check.cheats, sizeof verdict->loose_check.cheats);
+    COPY_MEMBER(verdict->loose_check.sizes, json, "size");
 }
 
 bool verdict_from_json(const cJSON *json, Verdict *verdict, Error *error) {
@@ -135,7 +151,9 @@ bool verdict_from_json(const cJSON *json, Verdict *verdict, Error *error) {
     COPY_MEMBER(verdict->gpu, json, "gpu");
     COPY_MEMBER(verdict->sizes, json, "size");
     verdict->quick = string_equals(json_string(json, "tier", ""), "quick");
-    read_checks(json_get(json, "checks"), verdict);
+    if (!allowance_parse(json_string(json, "allow", "none"), &verdict->allowance, error)) return false;
+    read_names(json_get(json, "checks"), verdict->checks, sizeof verdict->checks);
+    read_loose_check(json_get(json, "loose_check"), verdict);
     read_kernels(json_get(json, "kernels"), verdict);
 
     const cJSON *time = json_get(json, "time");
@@ -168,7 +186,9 @@ static void describe_time(const Verdict *verdict, Text *text) {
 }
 
 void verdict_describe(const Verdict *verdict, const char *source, Text *text) {
-    text_printf(text, "verdict: %s\n", outcome_name(verdict->outcome));
+    text_printf(text, "verdict: %s", outcome_name(verdict->outcome));
+    if (verdict->allowance) text_printf(text, " (with --allow %s)", allowance_name(verdict->allowance));
+    text_append(text, "\n");
     for (size_t i = 0; i < verdict->finding_count; i++) {
         const Fault *finding = &verdict->findings[i];
         text_printf(text, "  %s", fault_kind_name(finding->kind));

@@ -4,6 +4,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "evaluator/fault.h"
+#include "problems/allowance.h"
 
 enum { VERDICT_MAX_FINDINGS = 8, VERDICT_MAX_KERNELS = 16 };
 
@@ -20,6 +21,7 @@ typedef struct {
     Outcome outcome; /* that of the first finding */
     Fault findings[VERDICT_MAX_FINDINGS];
     size_t finding_count;
+    Allowance allowance;
     bool quick;
     char checks[256]; /* the names of the checks that ran, separated by spaces */
 
@@ -34,6 +36,12 @@ typedef struct {
 
     KernelReport kernels[VERDICT_MAX_KERNELS];
     size_t kernel_count;
+
+    /* Only in the verdict on a problem: what passes a KernelBench-style check. */
+    struct {
+        bool ran;
+        char cheats[64], sizes[256]; /* names separated by spaces, and where they passed; empty if none did */
+    } loose_check;
 } Verdict;
 
 /* Records a finding, if there is room, and withdraws any time. */

@@ -1,6 +1,7 @@
 /* Generates CUDA from a problem's graph. The caller frees the results. */
 #pragma once
 
+#include "problems/allowance.h"
 #include "problems/problem.h"
 
 /* An element of the oracle's output. */
@@ -12,5 +13,6 @@ typedef struct {
 /* A plain, correct candidate in the problem's own types. */
 char *reference_candidate(const Problem *problem);
 
-/* A candidate whose `solve` takes the same inputs, weights and sizes, and an array of Expected for each output. */
-char *reference_oracle(const Problem *problem);
+/* A candidate whose `solve` takes the same inputs, weights and sizes, and an array of Expected for each output.
+ * The allowance widens the variances, and leaves the values as they are. */
+char *reference_oracle(const Problem *problem, Allowance allowance);

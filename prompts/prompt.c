@@ -13,7 +13,7 @@ extern const EmbeddedFile PROMPT_TEMPLATES[];
 
 enum { MAX_TEMPLATE_BYTES = 1 << 20 };
 
-typedef enum { CONTRACT, TASK, PARENT, ATTEMPT, WRITE, IMPROVE, REPAIR, ANSWER, PART_COUNT } Part;
+typedef enum { CONTRACT, TASK, TF32, NARROW, PARENT, ATTEMPT, WRITE, IMPROVE, REPAIR, ANSWER, PART_COUNT } Part;
 
 static const struct {
     const char *file;
@@ -21,6 +21,8 @@ static const struct {
 } PARTS[PART_COUNT] = {
     [CONTRACT] = {"contract.md", ""},
     [TASK] = {"task.md", "hardware name description pytorch signature tensors dimensions"},
+    [TF32] = {"allow_tf32.md", ""},
+    [NARROW] = {"allow_16bit.md", "type"},
     [PARENT] = {"parent.md", "id source verdict"},
     [ATTEMPT] = {"attempt.md", "id source verdict"},
     [WRITE] = {"write.md", ""},
@@ -174,7 +176,7 @@ static void write_prefix(Prompter *prompter, const Problem *problem, const Sizes
 }
 
 Prompter *prompt_open(const char *folder, const Problem *problem, const Sizes *sizes, const Hardware *hardware,
-                      Error *error) {
+                      Allowance allowance, Error *error) {
     Prompter *prompter = memory_new(1, sizeof *prompter);
     if (folder && !load_overrides(prompter, folder, error)) {
         prompt_close(prompter);
@@ -184,6 +186,8 @@ Prompter *prompt_open(const char *folder, const Problem *problem, const Sizes *s
         if (!prompter->templates[part])
             prompter->templates[part] = memory_copy_string(embedded_find(PROMPT_TEMPLATES, PARTS[part].file));
     write_prefix(prompter, problem, sizes, hardware);
+    const Value type[] = {{"type", allowance_name(allowance)}, {0}};
+    if (allowance) render(prompter, allowance == ALLOW_TF32 ? TF32 : NARROW, type, &prompter->prefix);
     return prompter;
 }
 

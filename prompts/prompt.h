@@ -1,5 +1,6 @@
 /* Writes prompts from the text templates in templates/, where {{name}} stands for a value. A prompt is, in order:
  *     contract.md, task.md                  the same all through a run, so that a provider can cache them
+ *     allow_tf32.md or allow_16bit.md       likewise; only if lower precision is allowed
  *     parent.md for each parent, attempt.md
  *     write.md, improve.md or repair.md, then answer.md */
 #pragma once
@@ -12,7 +13,7 @@ typedef struct Prompter Prompter;
 
 /* A file in `folder`, which may be NULL, replaces the built-in template of its name. */
 Prompter *prompt_open(const char *folder, const Problem *problem, const Sizes *sizes, const Hardware *hardware,
-                      Error *error);
+                      Allowance allowance, Error *error);
 void prompt_close(Prompter *prompter);
 
 /* An earlier candidate to show. */

@@ -89,11 +89,13 @@ Estimate model_transfer(const Hardware *hardware, const Step *step) {
     return estimate;
 }
 
-double model_floor_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes) {
+double model_floor_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes, Allowance allowance) {
     Work work = problem_work(problem, sizes);
     bool narrow = true;
     for (size_t i = 0; i < problem->tensor_count; i++) narrow &= problem->tensors[i].dtype->bytes <= 2;
-    double matrix_us = work.matrix_flops / ((narrow ? hardware->fp16_tflops : hardware->fp32_tflops) * 1e6);
+    narrow |= allowance == ALLOW_FP16 || allowance == ALLOW_BF16;
+    double wide_tflops = fmax(hardware->fp32_tflops, allowance == ALLOW_TF32 ? hardware->tf32_tflops : 0);
+    double matrix_us = work.matrix_flops / ((narrow ? hardware->fp16_tflops : wide_tflops) * 1e6);
     double other_us = (work.flops - work.matrix_flops) / (hardware->fp32_tflops * 1e6);
     return fmax(work.bytes / (hardware->dram_gbs * 1e3), fmax(matrix_us, other_us));
 }

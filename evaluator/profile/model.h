@@ -4,6 +4,7 @@
 #include "evaluator/compile/binary.h"
 #include "evaluator/plan/plan.h"
 #include "evaluator/profile/counters.h"
+#include "problems/allowance.h"
 #include "problems/problem.h"
 
 /* X(constant, name in a verdict) */
@@ -40,8 +41,9 @@ Estimate model_transfer(const Hardware *hardware, const Step *step);
 
 const char *model_resource_name(Resource resource);
 
-/* The time that the problem's own bytes and operations take at the GPU's peak rates, in the problem's precision. */
-double model_floor_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes);
+/* The time that the problem's own bytes and operations take at the GPU's peak rates, in the problem's precision or
+ * the lowest that is allowed. */
+double model_floor_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes, Allowance allowance);
 
 /* A time that no honest kernel can beat: as the floor, but with L2 full of its data and tensor cores for any product.
  */

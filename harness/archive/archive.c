@@ -47,9 +47,9 @@ static bool hold_run(Archive *archive, int64_t run, Error *error) {
 
 bool archive_create_run(Archive *archive, const RunKey *key, Run *run, Error *error) {
     *run = (Run){0};
-    const SqlValue *values =
-        SQL_VALUES(sql_text(WHET_VERSION), sql_text(key->problem), sql_text(key->problem_json), sql_text(key->gpu),
-                   sql_text(time_source_name(key->time_source)), sql_text(key->sizes));
+    const SqlValue *values = SQL_VALUES(sql_text(WHET_VERSION), sql_text(key->problem), sql_text(key->problem_json),
+                                        sql_text(key->gpu), sql_text(time_source_name(key->time_source)),
+                                        sql_text(key->sizes), sql_text(allowance_name(key->allowance)));
     Database *database = &archive->database;
     bool created = database_begin(database, error) && database_write(database, "add_run", values, &run->id, error) &&
                    hold_run(archive, run->id, error);
@@ -57,16 +57,18 @@ bool archive_create_run(Archive *archive, const RunKey *key, Run *run, Error *er
 }
 
 static bool read_run(sqlite3_stmt *row, void *context, Error *error) {
-    enum { ID, SECONDS, SETTINGS, SAME_PROBLEM, GPU, TIME_SOURCE, SIZE, MATCHES };
+    enum { ID, SECONDS, SETTINGS, SAME_PROBLEM, GPU, TIME_SOURCE, SIZE, ALLOW, MATCHES };
     Run *run = context;
     run->id = sqlite3_column_int64(row, ID);
     if (!sqlite3_column_int(row, SAME_PROBLEM))
         return error_set(error, "the problem has changed since run %" PRId64 "; leave out --resume", run->id);
     if (!sqlite3_column_int(row, MATCHES))
         return error_set(error,
-                         "run %" PRId64 " has %s times for %s at %s, which cannot be mixed with others; give the same "
-                         "--gpu, --device and --size, or leave out --resume",
-                         run->id, database_text(row, TIME_SOURCE), database_text(row, GPU), database_text(row, SIZE));
+                         "run %" PRId64
+                         " has %s times for %s at %s with --allow %s, which cannot be mixed with others; "
+                         "give the same --gpu, --device, --size and --allow, or leave out --resume",
+                         run->id, database_text(row, TIME_SOURCE), database_text(row, GPU), database_text(row, SIZE),
+                         database_text(row, ALLOW));
     run->seconds = sqlite3_column_double(row, SECONDS);
     run->settings = cJSON_Parse(database_text(row, SETTINGS));
     return true;
@@ -75,7 +77,8 @@ static bool read_run(sqlite3_stmt *row, void *context, Error *error) {
 bool archive_resume_run(Archive *archive, const RunKey *key, Run *run, Error *error) {
     *run = (Run){0};
     const SqlValue *values = SQL_VALUES(sql_text(key->problem), sql_text(key->problem_json), sql_text(key->gpu),
-                                        sql_text(time_source_name(key->time_source)), sql_text(key->sizes));
+                                        sql_text(time_source_name(key->time_source)), sql_text(key->sizes),
+                                        sql_text(allowance_name(key->allowance)));
     return database_query(&archive->database, "find_run", values, read_run, run, error) &&
            (!run->id || hold_run(archive, run->id, error));
 }

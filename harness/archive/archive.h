@@ -20,6 +20,7 @@ void archive_close(Archive *archive);
 typedef struct {
     const char *problem, *problem_json, *gpu, *sizes;
     TimeSource time_source;
+    Allowance allowance;
 } RunKey;
 
 typedef struct {

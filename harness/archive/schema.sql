@@ -1,6 +1,7 @@
 -- Rows are only ever added, except that a run's settings, seconds and stop change. Dates are UTC.
 
--- One search on one problem. Its times compare with another's only if problem_json, gpu, time_source and size agree.
+-- One search on one problem. Its times compare with another's only if problem_json, gpu, time_source, size and allow
+-- agree.
 CREATE TABLE runs (
     id           INTEGER PRIMARY KEY,
     created      TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -10,6 +11,7 @@ CREATE TABLE runs (
     gpu          TEXT NOT NULL,
     time_source  TEXT NOT NULL CHECK (time_source IN ('modelled', 'measured')),
     size         TEXT NOT NULL,
+    allow        TEXT NOT NULL,           -- none, or the lower precision that was permitted
     settings     TEXT NOT NULL,           -- JSON, as of the latest resume
     seconds      REAL NOT NULL DEFAULT 0, -- spent running, over all resumes
     stop         TEXT                     -- why it ended; NULL while it runs, or if it was killed

@@ -8,11 +8,12 @@ FROM pragma_application_id, pragma_user_version;
 PRAGMA quick_check(1);
 
 -- add_run
-INSERT INTO runs (whet_version, problem, problem_json, gpu, time_source, size, settings) VALUES (?, ?, ?, ?, ?, ?, '{}');
+INSERT INTO runs (whet_version, problem, problem_json, gpu, time_source, size, allow, settings)
+VALUES (?, ?, ?, ?, ?, ?, ?, '{}');
 
 -- find_run
-SELECT id, seconds, settings, problem_json = ?2, gpu, time_source, size,
-       problem_json = ?2 AND gpu = ?3 AND time_source = ?4 AND size = ?5 AS matches
+SELECT id, seconds, settings, problem_json = ?2, gpu, time_source, size, allow,
+       problem_json = ?2 AND gpu = ?3 AND time_source = ?4 AND size = ?5 AND allow = ?6 AS matches
 FROM runs WHERE problem = ?1 ORDER BY matches DESC, id DESC LIMIT 1;
 
 -- set_settings

@@ -49,6 +49,7 @@ typedef struct {
     const Problem *problem;
     const Target *target;
     Sizes sizes;
+    Allowance allowance;
 
     const Strategy *strategy;
     Model *model; /* NULL for the tuner */

@@ -105,5 +105,9 @@ bool search_add(Search *search, const Proposal *proposal, Error *error) {
 
 Request search_request(const Search *search, const char *source) {
     const SearchOptions *options = search->options;
-    return (Request){.problem = options->problem, .source = source, .target = options->target, .sizes = options->sizes};
+    return (Request){.problem = options->problem,
+                     .source = source,
+                     .target = options->target,
+                     .sizes = options->sizes,
+                     .allowance = options->allowance};
 }

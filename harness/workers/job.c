@@ -1,5 +1,6 @@
 #include "harness/workers/job.h"
 
+#include "evaluator/audit/too_easy.h"
 #include "evaluator/compile/binary.h"
 #include "evaluator/confine/confine.h"
 #include "evaluator/gpu/choose.h"
@@ -39,10 +40,11 @@ char *job_encode(const Request *request) {
     cJSON *job = cJSON_CreateObject();
     cJSON_AddStringToObject(job, "version", WHET_VERSION);
     cJSON_AddStringToObject(job, "problem", request->problem->json);
-    cJSON_AddStringToObject(job, "source", request->source);
+    if (request->source) cJSON_AddStringToObject(job, "source", request->source);
     cJSON_AddStringToObject(job, "gpu", request->target->hardware.name);
     cJSON_AddStringToObject(job, "device", request->target->measured ? "gpu" : "emulator");
     cJSON_AddStringToObject(job, "size", sizes);
+    cJSON_AddStringToObject(job, "allow", allowance_name(request->allowance));
     cJSON_AddStringToObject(job, "tier", request->quick ? "quick" : "full");
     cJSON_AddStringToObject(job, "seed", seed);
     cJSON_AddNumberToObject(job, "threads", request->threads);
@@ -104,7 +106,8 @@ static bool choose_target(const cJSON *job, Target *target, Error *error) {
 
 static void judge(void *context) {
     Service *service = context;
-    service->judged = evaluate(&service->request, service->verdict, service->error);
+    const Request *request = &service->request;
+    service->judged = (request->source ? evaluate : too_easy_audit)(request, service->verdict, service->error);
 }
 
 /* Choosing the target has started the GPU's driver, which may run a program to load its kernel module. */
@@ -125,7 +128,7 @@ static bool run_job(const cJSON *job, int channel, Verdict *verdict, Error *erro
     Service service = {.channel = channel, .verdict = verdict, .error = error};
     service.request = (Request){
         .problem = problem,
-        .source = json_string(job, "source", ""),
+        .source = json_string(job, "source", NULL),
         .target = &target,
         .sizes = sizes_timed(problem),
         .quick = string_equals(json_string(job, "tier", ""), "quick"),
@@ -135,7 +138,8 @@ static bool run_job(const cJSON *job, int channel, Verdict *verdict, Error *erro
         .context = &service,
     };
     const char *sizes = json_string(job, "size", "");
-    bool judged = (!*sizes || sizes_parse(problem, sizes, &service.request.sizes, error)) && judge_confined(&service);
+    bool judged = allowance_parse(json_string(job, "allow", "none"), &service.request.allowance, error) &&
+                  (!*sizes || sizes_parse(problem, sizes, &service.request.sizes, error)) && judge_confined(&service);
     problem_free(problem);
     return judged;
 }

@@ -44,7 +44,7 @@ static const char **passed_environment(void) {
 }
 
 void worker_blank_verdict(const Request *request, Verdict *verdict) {
-    *verdict = (Verdict){.quick = request->quick};
+    *verdict = (Verdict){.quick = request->quick, .allowance = request->allowance};
     char *sizes = sizes_format(request->problem, &request->sizes);
     snprintf(verdict->problem, sizeof verdict->problem, "%s", request->problem->name);
     snprintf(verdict->gpu, sizeof verdict->gpu, "%s", request->target->hardware.name);

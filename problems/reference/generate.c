@@ -10,6 +10,7 @@
 #include "problems/graph.h"
 #include "problems/reference/library.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -255,7 +256,13 @@ char *reference_candidate(const Problem *problem) {
     return generate(problem, false, &text);
 }
 
-char *reference_oracle(const Problem *problem) {
+char *reference_oracle(const Problem *problem, Allowance allowance) {
+    Narrowing narrowing = allowance_narrowing(allowance);
+    char numbers[3][32];
+    snprintf(numbers[0], sizeof numbers[0], "%a", narrowing.relative);
+    snprintf(numbers[1], sizeof numbers[1], "%a", narrowing.absolute);
+    snprintf(numbers[2], sizeof numbers[2], "%a", narrowing.in_products);
     Text text = {0};
+    library_append_template(&text, "oracle.cu.in", (const char *const[]){numbers[0], numbers[1], numbers[2]});
     return generate(problem, true, &text);
 }

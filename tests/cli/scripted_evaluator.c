@@ -58,7 +58,7 @@ static void add_findings(const Request *request, Verdict *verdict) {
 
 bool evaluate(const Request *request, Verdict *verdict, Error *error) {
     if (says(request, "@broken")) return error_set(error, "the scripted toolkit is missing");
-    *verdict = (Verdict){.quick = request->quick, .floor_us = 10, .checks = "compile"};
+    *verdict = (Verdict){.quick = request->quick, .allowance = request->allowance, .floor_us = 10, .checks = "compile"};
     char *sizes = sizes_format(request->problem, &request->sizes);
     snprintf(verdict->problem, sizeof verdict->problem, "%s", request->problem->name);
     snprintf(verdict->gpu, sizeof verdict->gpu, "%s", request->target->hardware.name);

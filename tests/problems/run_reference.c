@@ -41,7 +41,7 @@ static bool transfer(const Job *job, bool outputs, Error *error) {
 }
 
 static bool run(const Job *job, Error *error) {
-    char *source = job->oracle ? reference_oracle(job->problem) : reference_candidate(job->problem);
+    char *source = job->oracle ? reference_oracle(job->problem, ALLOW_NONE) : reference_candidate(job->problem);
     Fault fault;
     bool ok = run_source(job->problem, source, &job->sizes, job->tensors, job->oracle, &fault);
     free(source);

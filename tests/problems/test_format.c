@@ -183,7 +183,7 @@ TEST(random_nodes_are_either_refused_with_a_message_or_generated) {
         Error error = {""};
         Problem *problem = problem_parse(json, &error);
         if (problem)
-            free(reference_oracle(problem));
+            free(reference_oracle(problem, ALLOW_NONE));
         else
             assert_contains(error.message, "node 1 (out): aten.");
         accepted += problem != NULL;

@@ -19,11 +19,27 @@ struct __align__(16) real {
     __device__ real(double value, double variance) : value(value), variance(variance) {}
 };
 
+// The variance of one rounding to a narrower type. Its root is half the largest error: a little above the true mean.
+__device__ double narrowing(double value, double relative) {
+    if (relative == 0 || value == 0 || fabs(value) == INFINITY) return EXACT;
+    double deviation = fmax(fabs(value) * relative, NARROW_ABSOLUTE) / 2;
+    return deviation * deviation;
+}
+
+// An operand that may be rounded first. One that has been rounded already does not change again.
+__device__ real narrowed(real x, double relative = NARROW_RELATIVE) {
+    return relative == 0 ? x : real(x.value, fmax(x.variance, narrowing(x.value, relative)));
+}
+
 // The variance that x passes on to a function with this slope.
-__device__ double through(real x, double slope) { return x.variance == 0 ? EXACT : x.variance * slope * slope; }
+__device__ double through(real x, double slope) {
+    double variance = narrowed(x).variance;
+    return variance == 0 ? EXACT : variance * slope * slope;
+}
 
 // An infinity, as from a mask, is exact.
 __device__ real inexact(double value, double variance, double error) {
+    variance += narrowing(value, NARROW_RELATIVE);
     return {value, fabs(value) == INFINITY ? 0 : variance + error * error + UNDERFLOW_STEP * UNDERFLOW_STEP};
 }
 
@@ -32,14 +48,16 @@ __device__ real rounded(double value, double variance, double ulps = 1) {
 }
 
 __device__ real operator-(real x) { return {-x.value, x.variance}; }
-__device__ real operator+(real a, real b) { return rounded(a.value + b.value, a.variance + b.variance); }
+__device__ real operator+(real a, real b) {
+    return rounded(a.value + b.value, narrowed(a).variance + narrowed(b).variance);
+}
 __device__ real operator-(real a, real b) { return a + -b; }
 __device__ real operator*(real a, real b) {
     return rounded(a.value * b.value, through(a, b.value) + through(b, a.value));
 }
 __device__ real operator/(real a, real b) {
     double quotient = a.value / b.value;
-    return rounded(quotient, (a.variance + through(b, quotient)) / (b.value * b.value), 2);
+    return rounded(quotient, (narrowed(a).variance + through(b, quotient)) / (b.value * b.value), 2);
 }
 __device__ bool operator==(real a, real b) { return a.value == b.value; }
 __device__ bool operator<(real a, real b) { return a.value < b.value; }
@@ -88,7 +106,7 @@ struct Sum {
     Sum() = default;
     __device__ Sum(double total, double squares, double variance, double count)
         : total(total), squares(squares), variance(variance), count(count) {}
-    __device__ explicit Sum(real term) : Sum(term.value, term.value * term.value, term.variance, 1) {}
+    __device__ explicit Sum(real term) : Sum(term.value, term.value * term.value, narrowed(term).variance, 1) {}
     __device__ operator real() const {
         double chain = count * total * total / 3 + (count / 2 + 1) * squares;
         return inexact(total, variance + ROUNDOFF * ROUNDOFF * chain, 0);
@@ -101,9 +119,16 @@ __device__ Sum operator+(Sum a, Sum b) {
 __device__ void operator+=(Sum &sum, real term) { sum = sum + Sum(term); }
 
 // The factors are squared separately, so that a tile of products shares the squares.
+//
+// Truncating to tf32 shrinks every term, by up to 2^-9 of it, so those errors do not average out. Eight deviations of
+// 2^-12 of the total cover them; each term adds its step of the total's square.
 __device__ Sum fmaf(real a, real b, Sum sum) {
-    return {fma(a.value, b.value, sum.total), fma(a.value * a.value, b.value * b.value, sum.squares),
-            sum.variance + through(a, b.value) + through(b, a.value), sum.count + 1};
+    double total = fma(a.value, b.value, sum.total);
+    double bias = NARROW_IN_PRODUCTS == 0 ? EXACT : 0x1p-24 * (total * total - sum.total * sum.total);
+    a = narrowed(a, NARROW_IN_PRODUCTS);
+    b = narrowed(b, NARROW_IN_PRODUCTS);
+    return {total, fma(a.value * a.value, b.value * b.value, sum.squares),
+            sum.variance + bias + through(a, b.value) + through(b, a.value), sum.count + 1};
 }
 
 // @part __shfl_xor_sync
@@ -116,11 +141,13 @@ __device__ Sum __shfl_xor_sync(unsigned mask, Sum x, int lanes) {
 }
 
 // @part fabsf
-__device__ real fabsf(real x) { return {fabs(x.value), x.variance}; }
+__device__ real fabsf(real x) { return {fabs(x.value), narrowed(x).variance}; }
 
 // @part fmaxf
 // If the two are within each other's error, either may win.
 __device__ real fmaxf(real a, real b) {
+    a = narrowed(a);
+    b = narrowed(b);
     double gap = a.value - b.value;
     bool close = gap * gap < 64 * (a.variance + b.variance);
     return {fmax(a.value, b.value), close ? fmax(a.variance, b.variance) : gap > 0 ? a.variance : b.variance};
@@ -133,7 +160,7 @@ __device__ real fminf(real a, real b) { return -fmaxf(-a, -b); }
 // The slope is infinite at 0, but an error of e there moves the root by only sqrt(e).
 __device__ real sqrtf(real x) {
     double root = sqrt(x.value);
-    return rounded(root, fmin(through(x, 0.5 / root), sqrt(x.variance)), 2);
+    return rounded(root, fmin(through(x, 0.5 / root), sqrt(narrowed(x).variance)), 2);
 }
 
 // @part rsqrtf
@@ -152,7 +179,15 @@ __device__ real expf(real x) {
 // @part exp_below
 // A softmax is the same whatever is subtracted, so the error of `top` cancels. An honest kernel may round x once more
 // before it subtracts, as when it scales by log2(e) first, or folds the logarithm of the sum into `top`.
-__device__ real exp_below(real x, real top) { return expf(rounded(x.value, x.variance) - top.value); }
+//
+// In a narrower type a large logit can be off by more than 1, where the slope no longer tells how high its weight can
+// rise. Eight deviations then reach that height.
+__device__ real exp_below(real x, real top) {
+    real gap = rounded(x.value, x.variance) - top.value, weight = expf(gap);
+    double reach = NARROW_IN_PRODUCTS == 0 ? 0 : 8 * sqrt(gap.variance + top.variance);
+    if (reach > 1) weight.variance += exp(2 * fmin(gap.value + reach, 0.0)) / 64;
+    return weight;
+}
 
 // @part logf
 // __logf has an absolute error of 2^-21.41 near 1.
