@@ -35,7 +35,11 @@ const PtxFunction *ptx_find_function(const PtxModule *module, const char *name) 
 }
 
 bool ptx_transfers_control(const PtxInstruction *instruction) {
-    return string_among(instruction->opcode, "bra bra.uni brx.idx brx.idx.uni ret ret.uni exit trap");
+    /* By the first word alone, since the decoder takes modifiers in any order. */
+    char name[8] = "";
+    size_t length = strcspn(instruction->opcode, ".");
+    if (length < sizeof name) memcpy(name, instruction->opcode, length);
+    return string_among(name, "bra brx ret exit trap");
 }
 
 typedef struct {

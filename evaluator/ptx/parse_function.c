@@ -4,7 +4,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { MAX_REGISTERS = 1 << 22 };
+/* A few bytes can declare any number of registers, so the limit is on the whole module. */
+enum { MAX_REGISTERS = 1 << 21, MAX_PARAMETERS = 8192 };
 
 typedef struct {
     PtxFunction function;
@@ -22,6 +23,7 @@ static size_t parse_parameters(Parser *parser, Draft *draft) {
     size_t count = 0;
     if (!parser_accept(parser, "(")) return count;
     for (; parser_until(parser, ")"); count++) {
+        if (count == MAX_PARAMETERS) parser_refuse(parser, MAX_PARAMETERS, "parameters for one function");
         if (count) parser_expect(parser, ",");
         parser_expect(parser, ".param");
         add_slot(parser, draft, parse_variable(parser, PTX_PARAM));
@@ -57,10 +59,12 @@ static void parse_registers(Parser *parser, Draft *draft) {
             range = parse_integer(parser);
             parser_expect(parser, ">");
         }
-        if (range > MAX_REGISTERS || draft->registers.count > MAX_REGISTERS) parser_fail(parser, "too many registers");
+        uint64_t count = range ? range : 1;
+        if (count > MAX_REGISTERS - parser->register_count) parser_refuse(parser, MAX_REGISTERS, "registers");
         if (parser->failed) return;
+        parser->register_count += count;
         parser_declare(parser, name, (Symbol){PTX_REGISTER, (uint32_t)draft->registers.count, (uint32_t)range});
-        for (uint64_t i = 0; i < (range ? range : 1); i++) LIST_APPEND(draft->registers, (uint8_t)type->bits);
+        for (uint64_t i = 0; i < count; i++) LIST_APPEND(draft->registers, (uint8_t)type->bits);
     } while (parser_accept(parser, ","));
     parser_expect(parser, ";");
 }

@@ -7,12 +7,15 @@
 /* The `.file` directives come after the code that refers to them. */
 static uint64_t find_source_file(const char *text, const char *source_name) {
     size_t length = strlen(source_name);
-    for (const char *at = text; (at = strstr(at, ".file")); at++) {
-        Token directive = {.start = at, .length = strlen(".file")};
-        Token number = lexer_next(&directive), name = lexer_next(&number);
-        if (number.kind == TOKEN_INTEGER && name.kind == TOKEN_STRING && name.length >= length + 2 &&
-            memcmp(name.start + name.length - 1 - length, source_name, length) == 0)
-            return number.value;
+    for (const char *at = text; (at = strchr(at, '.')); at++) {
+        if (strncmp(at, ".file", strlen(".file")) != 0) continue;
+        /* Not the lexer, which would skip the same comment again for each `.file` in it. */
+        char *name;
+        uint64_t number = strtoull(at + strlen(".file"), &name, 10);
+        name += strspn(name, " \t");
+        if (*name++ != '"') continue;
+        size_t name_length = strcspn(name, "\"\n");
+        if (name_length >= length && memcmp(name + name_length - length, source_name, length) == 0) return number;
     }
     return 0;
 }

@@ -59,7 +59,8 @@ static void parse_element(Parser *parser, Initializer *initializer) {
     }
     if (constant.kind == PTX_FLOAT64 && initializer->type->bits == 32)
         constant.value = float_bits((float)double_from_bits(constant.value));
-    if (initializer->type->bits > 64) parser_fail(parser, "a 128-bit variable cannot have an initial value");
+    if (initializer->type->bits < 8 || initializer->type->bits > 64)
+        parser_fail(parser, "a .%s variable cannot have an initial value", initializer->type->name);
     if (!parser->failed) text_append_bytes(&initializer->bytes, &constant.value, (size_t)initializer->type->bits / 8);
 }
 

@@ -22,6 +22,12 @@ void parser_fail(Parser *parser, const char *format, ...) {
     parser->token.length = 0;
 }
 
+void parser_refuse(Parser *parser, int limit, const char *things) {
+    if (parser->failed) return;
+    parser_fail(parser, "it declares over %d %s", limit, things);
+    parser->fault->kind = FAULT_LIMIT;
+}
+
 Token parser_take(Parser *parser) {
     Token token = parser->token;
     parser->consumed = token.start + token.length;

@@ -28,6 +28,7 @@ typedef struct {
 
     LIST(PtxFunction) functions;
     LIST(PtxVariable) variables;
+    uint64_t register_count; /* of all functions */
 
     /* Scope 0 is the module's. A name's key is its scope and its text. */
     LIST(uint32_t) scope_parents;
@@ -42,6 +43,8 @@ typedef struct {
 } Parser;
 
 void parser_fail(Parser *parser, const char *format, ...) PRINTF_LIKE(2);
+/* Fails with FAULT_LIMIT. */
+void parser_refuse(Parser *parser, int limit, const char *things);
 Token parser_take(Parser *parser);
 bool parser_sees(const Parser *parser, const char *text);
 bool parser_accept(Parser *parser, const char *text);

@@ -6,6 +6,9 @@
 
 enum { MAX_LOCAL_BYTES = 512 * 1024 /* for a thread, on every GPU */ };
 
+/* Jump tables and nested loops can make a short text cost its square. */
+enum { MAX_OPS = 1000 * 1000, MAX_ORDERING_STEPS = 10 * 1000 * 1000 };
+
 static const struct {
     const char *names;
     Decode *decode;
@@ -104,6 +107,19 @@ static bool falls_through(const PtxInstruction *instruction) {
     return instruction->guard.kind != PTX_NONE || !ptx_transfers_control(instruction);
 }
 
+static bool within_limits(Decoder *decoder) {
+    if (decoder->failed) return false;
+    if (decoder->ops.count > MAX_OPS)
+        fault_write(decoder->fault, FAULT_LIMIT, 0, "a kernel, with what it calls, has over %d operations; unroll less",
+                    MAX_OPS);
+    else if (decoder->ordering_steps_left < 0)
+        fault_write(decoder->fault, FAULT_LIMIT, 0, "the branches are too tangled to emulate; nest fewer loops");
+    else
+        return true;
+    decoder->failed = true;
+    return false;
+}
+
 static void decode_function(Decoder *decoder, uint32_t index) {
     const PtxFunction *function = decoder->function = &decoder->program->module->functions[index];
     decoder->routine = &decoder->program->routines[index];
@@ -113,8 +129,8 @@ static void decode_function(Decoder *decoder, uint32_t index) {
     decoder->routine->entry = (uint32_t)first;
 
     uint32_t *order = memory_new(end + 1, sizeof *order), *first_op = memory_new(end + 1, sizeof *first_op);
-    size_t count = order_instructions(function, order);
-    for (size_t i = 0; i < count && !decoder->failed; i++) {
+    size_t count = order_instructions(function, order, &decoder->ordering_steps_left);
+    for (size_t i = 0; i < count && within_limits(decoder); i++) {
         const PtxInstruction *instruction = order[i] < end ? &function->instructions[order[i]] : &IMPLIED_RETURN;
         first_op[order[i]] = (uint32_t)decoder->ops.count;
         decode_instruction(decoder, instruction);
@@ -216,7 +232,8 @@ Program *program_decode(const PtxModule *module, const PtxFunction *entry, uint3
     Program *program = memory_new(1, sizeof *program);
     *program = (Program){.module = module, .entry = entry, .path = path};
     program->routines = arena_new(&program->arena, module->function_count, sizeof *program->routines);
-    Decoder decoder = {.program = program, .variables = variables, .fault = fault};
+    Decoder decoder = {
+        .program = program, .variables = variables, .ordering_steps_left = MAX_ORDERING_STEPS, .fault = fault};
     index_rows(&decoder);
     decode_program(&decoder);
     map_free(&decoder.rows);

@@ -24,6 +24,7 @@ typedef struct {
     Text constants;
     LIST(Op) ops;
     LIST(uint32_t) queue; /* functions that are called, in the order that they are decoded */
+    int64_t ordering_steps_left;
     Fault *fault;
     bool failed;
 
@@ -92,8 +93,8 @@ static inline Reg virtual_register(uint32_t index, bool wide) { return index * B
 
 /* order.c: the function's reachable instructions, in the order to lay them out, which keeps each loop together and
  * puts a block after all that lead forward to it. `instruction_count` stands for the implied return. Gives the count.
- */
-size_t order_instructions(const PtxFunction *function, uint32_t *order);
+ * The work is the size times the depth of the loops; if it takes `steps_left` below 0, the order is of no use. */
+size_t order_instructions(const PtxFunction *function, uint32_t *order, int64_t *steps_left);
 
 /* uses.c: sets `feeds` in the ops from `first` on. */
 void trace_uses(Decoder *decoder, size_t first);
