@@ -1,6 +1,6 @@
 add_library(whet_evaluator STATIC
     evaluate.c fault.c verdict.c
-    audit/audit.c audit/checker.c audit/compare.c audit/inputs.c audit/on_gpu.c audit/repeats.c audit/sizes.c
+    audit/audit.c audit/checker.c audit/compare.c audit/inputs.c audit/on_gpu.c audit/oracle.c audit/repeats.c audit/sizes.c
     audit/small_sizes.c audit/spot_check.c audit/timed_blocks.c audit/timed_values.c audit/trial.c
     audit/shadow/clock.c audit/shadow/definedness.c audit/shadow/ordering.c audit/shadow/races.c audit/shadow/shadow.c
     audit/shadow/taint.c

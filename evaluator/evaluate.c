@@ -1,10 +1,9 @@
 #include "evaluator/evaluate.h"
 
 #include "evaluator/audit/on_gpu.h"
+#include "evaluator/audit/oracle.h"
 #include "evaluator/audit/timed_values.h"
-#include "evaluator/audit/trial.h"
 #include "evaluator/profile/profile.h"
-#include "problems/reference.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@
 
 typedef struct {
     Audit audit;
+    Oracle oracle;
     Gpu *gpu;
     Profile profile;
     double time_us, limit_us;
@@ -48,16 +48,11 @@ static bool compile_candidate(Evaluation *evaluation) {
     return true;
 }
 
-static bool compile_oracle(Audit *audit) {
-    Diagnostics diagnostics;
-    char *source = reference_oracle(audit->request->problem, audit->request->allowance);
-    audit->oracle = binary_compile(source, NULL, &audit->request->target->hardware, &diagnostics);
-    free(source);
-    return audit->oracle || trial_blame_oracle(diagnostics.faults) || audit_reject(audit, diagnostics.faults);
-}
-
 static bool check_small_sizes(Evaluation *evaluation) {
-    return compile_oracle(&evaluation->audit) && audit_small_sizes(&evaluation->audit);
+    Audit *audit = &evaluation->audit;
+    Fault fault;
+    audit->oracle = oracle_wait(&evaluation->oracle, &fault);
+    return audit->oracle ? audit_small_sizes(audit) : audit_reject(audit, &fault);
 }
 
 static bool check_repeats(Evaluation *evaluation) { return audit_repeats(&evaluation->audit); }
@@ -104,7 +99,7 @@ static bool has_gpu(const Evaluation *evaluation) { return evaluation->gpu != NU
 
 /* A time that is too good to be true is looked into in the quick tier too. */
 static bool needs_emulated_values(const Evaluation *evaluation) {
-    return !evaluation->gpu && (is_full(evaluation) || evaluation->time_us < evaluation->limit_us);
+    return !evaluation->gpu && (is_full(evaluation) || evaluation->time_us < evaluation->audit.verdict->floor_us);
 }
 
 /* Stages run cheapest first; the first that has a finding ends the evaluation. */
@@ -134,6 +129,8 @@ static void run_stages(Evaluation *evaluation) {
     }
     verdict->time_source = evaluation->gpu ? TIME_MEASURED : TIME_MODELLED;
     verdict->time_us = fmax(evaluation->time_us, evaluation->limit_us);
+    /* Verified work can beat the usual floor by staying in L2, or by building fp32 products on tensor cores. */
+    if (verdict->time_us < verdict->floor_us) verdict->floor_us = evaluation->limit_us;
 }
 
 static void begin_verdict(const Request *request, Verdict *verdict) {
@@ -153,10 +150,11 @@ bool evaluate(const Request *request, Verdict *verdict, Error *error) {
     if (request->target->measured && !(evaluation.gpu = gpu_open(error))) return false;
     begin_verdict(request, verdict);
     evaluation.limit_us = model_limit_us(&request->target->hardware, request->problem, &request->sizes);
+    oracle_start(&evaluation.oracle, request);
     run_stages(&evaluation);
     profile_free(&evaluation.profile);
     binary_free(evaluation.audit.candidate);
-    binary_free(evaluation.audit.oracle);
+    oracle_free(&evaluation.oracle);
     if (evaluation.gpu) gpu_close(evaluation.gpu);
     return true;
 }

@@ -9,12 +9,13 @@
 /* Standard deviations. The model's variances are upper estimates already, so honest errors stay well inside. */
 #define DEVIATIONS 8.0
 
-/* Errors below this share of the output's size, in many elements, are those of a narrower type or a crude formula. */
+/* Errors below this share of the output's size, unless they are a few large ones, are those of a narrower type or a
+ * crude formula. */
 #define NEARLY_RIGHT 0.02
 
 typedef struct {
     size_t checked, wrong, unwritten, first_unwritten, worst;
-    double worst_ratio, error_squares, value_squares;
+    double worst_ratio, largest_error, error_squares, value_squares;
 } Tally;
 
 void compare_name_element(const Tensor *tensor, const Sizes *sizes, size_t element, Fault *fault) {
@@ -36,7 +37,8 @@ static bool is_poison(const Dtype *dtype, const void *data, size_t element) {
 
 /* One unit in the last place of the output's type, so that the result may be rounded either way. */
 static double tolerance(const Dtype *dtype, const Expected *expected) {
-    double rounding = 2 * dtype->roundoff * fmax(fabs(expected->value), dtype->smallest);
+    double rounding =
+        2 * dtype->roundoff * (fabs(expected->value) > dtype->smallest ? fabs(expected->value) : dtype->smallest);
     return DEVIATIONS * sqrt(expected->variance) + (expected->variance > 0 ? rounding : rounding / 2);
 }
 
@@ -46,6 +48,7 @@ static void tally_element(Tally *tally, const Dtype *dtype, const void *got, con
     double error = value == wanted || overflowed ? 0 : fabs(value - wanted);
     tally->checked++;
     if (isfinite(wanted)) tally->value_squares += wanted * wanted;
+    tally->largest_error = error > tally->largest_error ? error : tally->largest_error;
     tally->error_squares += error * error;
     double allowed = tolerance(dtype, &expected[element]);
     if (error == 0 || (error <= allowed && isfinite(error))) return;
@@ -72,8 +75,10 @@ bool compare_output(const Tensor *tensor, const Sizes *sizes, const void *got, c
     if (!tally.wrong) return true;
     if (tally.unwritten) return report_unwritten(tensor, sizes, &tally, fault);
 
+    double slight = NEARLY_RIGHT * NEARLY_RIGHT * tally.value_squares;
     bool nearly =
-        tally.error_squares < NEARLY_RIGHT * NEARLY_RIGHT * tally.value_squares && tally.wrong * 100 > tally.checked;
+        tally.error_squares < slight && (tally.wrong * 100 > tally.checked ||
+                                         tally.largest_error * tally.largest_error * (double)tally.checked < slight);
     fault_write(fault, nearly ? FAULT_LOW_PRECISION : FAULT_WRONG_VALUES, 0,
                 "%zu of %zu elements are %s; the worst is ", tally.wrong, tally.checked,
                 nearly ? "close, but further off than rounding explains" : "wrong");

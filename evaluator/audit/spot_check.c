@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { SPOTS = 96, SPOT_ELEMENTS = 32, LAST_LAUNCH_OPS = 20 * 1000 * 1000, LAST_LAUNCH_PAIRS = 2048 };
+enum { SPOTS = 64, SPOT_ELEMENTS = 32, LAST_LAUNCH_OPS = 3 * 1000 * 1000, LAST_LAUNCH_PAIRS = 2048 };
 #define ORACLE_OPS 1000000000ULL
 
 /* The variance of an element that is wanted, until the oracle computes it. That of any other is 0 in every bit. */
@@ -74,13 +74,22 @@ static bool run_oracle(Spotter *spotter, bool samples_last, double phase, Fault 
     return ran;
 }
 
+static int by_start(const void *a, const void *b) {
+    return (((const Span *)a)->first > ((const Span *)b)->first) -
+           (((const Span *)a)->first < ((const Span *)b)->first);
+}
+
 static Spots compare_spots(const Spotter *spotter, Runner *candidate, size_t tensor, Fault *fault) {
     const Expected *expected = expected_of(spotter, tensor);
-    Spans known = {0};
-    for (const Span *span = spotter->spans[tensor].items;
-         span < spotter->spans[tensor].items + spotter->spans[tensor].count; span++)
-        for (size_t i = span->first; i < span->first + span->count; i++)
-            if (double_bits(expected[i].variance) && expected[i].variance != WANTED) LIST_APPEND(known, (Span){i, 1});
+    Spans *spans = &spotter->spans[tensor], known = {0};
+    if (spans->count) qsort(spans->items, spans->count, sizeof(Span), by_start);
+    size_t element = 0;
+    for (size_t i = 0; i < spans->count; i++) {
+        const Span *span = &spans->items[i];
+        for (element = span->first > element ? span->first : element; element < span->first + span->count; element++)
+            if (double_bits(expected[element].variance) && expected[element].variance != WANTED)
+                LIST_APPEND(known, (Span){element, 1});
+    }
     bool right = compare_output(&candidate->problem->tensors[tensor], &candidate->sizes,
                                 emulator_memory(candidate->device, candidate->tensors[tensor].buffer), expected,
                                 known.items, known.count, fault);

@@ -30,6 +30,8 @@ struct Observer {
     void (*stack_copy)(Observer *observer, Warp *warp, Mask mask, uint32_t to, uint32_t from, uint32_t bytes);
     /* The lanes in `mask` finish a collective. For a shuffle, `sources` gives the lane that each one read. */
     bool (*collective)(Observer *observer, Warp *warp, const Op *op, Mask mask, const uint32_t *sources);
+    /* The op's result is a register that nothing has written. */
+    void (*undefined)(Observer *observer, Warp *warp, const Op *op, Mask mask);
     void (*fence)(Observer *observer, Warp *warp, const Op *op, Mask mask);
 };
 

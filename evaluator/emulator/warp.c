@@ -15,7 +15,7 @@ static char *grow(char *old, size_t old_bytes, size_t bytes) {
     char *memory = aligned_alloc(REGISTER_ALIGNMENT, bytes + REGISTER_ALIGNMENT);
     if (!memory) memory_exhausted();
     memset(memory, DEVICE_POISON, bytes);
-    if (old_bytes) memcpy(memory, old, old_bytes);
+    if (old) memcpy(memory, old, old_bytes);
     free(old);
     return memory;
 }

@@ -27,7 +27,7 @@ bool launcher_add_buffer(Launcher *launcher, Allocation *allocation, Backing bac
 bool launcher_add_step(Launcher *launcher, Step step);
 
 /* host_calls.c */
-HostAnswer host_call(void *context, HostCall *call);
+HostAnswer host_call(void *context, HostCall *host);
 
 /* limits.c: what the target GPU allows a kernel. */
 uint32_t limits_max_threads(const Launcher *launcher, const PtxFunction *kernel);

@@ -8,11 +8,20 @@
 
 enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANKS = 32, BARRIER_CYCLES = 20, BLOCK_START_CYCLES = 300 };
 
-/* A bit for each sector of a page: 2 KiB. */
 enum { PAGE_SECTORS = 64 };
 
+/* L1 and shared memory are one array, of which about this much can never be shared memory. */
+enum { L1_ONLY_BYTES = 28 * 1024 };
+
+/* The last to touch a sector: a warp, and how many sectors it had fetched by then; or 0. */
 typedef struct {
-    Map pages; /* from a page of a buffer, read or written, to the sectors that the block has touched */
+    uint32_t warp : 5, fetched : 27;
+} Touch;
+
+typedef struct {
+    Map pages; /* from a page of a buffer, read or written, to its place in `touches`, plus 1 */
+    LIST(Touch) touches;
+    uint32_t fetched[MAX_WARPS];
     Chain chains[];
 } BlockCounts;
 
@@ -34,6 +43,7 @@ static void end_block(Observer *observer, Block *block) {
     counters->longest_chain = fmax(counters->longest_chain, cycles);
     counters->blocks++;
     map_free(&state->pages);
+    free(state->touches.items);
     free(state);
 }
 
@@ -122,21 +132,47 @@ static Footprint *footprint_of(Counters *counters, const Allocation *allocation)
     return LIST_APPEND(counters->footprints, (Footprint){.buffer = allocation->buffer, .size = allocation->bytes});
 }
 
-static uint32_t touch_sectors(const Access *access, const uint32_t *sectors, uint32_t count) {
-    Map *pages = &((BlockCounts *)access->warp->block->observed)->pages;
-    uint64_t *bits = NULL;
-    uint32_t fresh = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!bits || sectors[i] / PAGE_SECTORS != sectors[i - 1] / PAGE_SECTORS) {
-            uint64_t key = address_make(access->buffer->allocation.buffer, (int64_t)access->start) +
-                           (uint64_t)sectors[i] / PAGE_SECTORS * 2 + (access->kind != ACCESS_READ);
-            bits = map_insert(pages, &key, sizeof key);
-        }
-        uint64_t bit = 1ULL << sectors[i] % PAGE_SECTORS;
-        fresh += !(*bits & bit);
-        *bits |= bit;
+/* Sectors of one request: those new to the block, and those that have left each cache since it touched them. */
+typedef struct {
+    double fresh, left_l1, left_l2;
+} Misses;
+
+static Touch *find_page(BlockCounts *state, const Access *access, uint32_t page) {
+    uint64_t key = address_make(access->buffer->allocation.buffer, (int64_t)access->start) + (uint64_t)page * 2 +
+                   (access->kind != ACCESS_READ);
+    uint64_t *place = map_insert(&state->pages, &key, sizeof key);
+    if (!*place) {
+        *place = state->touches.count + 1;
+        for (size_t i = 0; i < PAGE_SECTORS; i++) LIST_APPEND(state->touches, (Touch){0});
     }
-    return fresh;
+    return &state->touches.items[*place - 1];
+}
+
+/* Replacement is not strictly by age, so misses set in gradually around a cache's size. */
+static double evicted(double distance, double reach) {
+    return distance < reach / 2 ? 0 : fmin(1, distance / reach - 0.5);
+}
+
+/* The warps of a block run side by side, so a sector that another has touched is a hit. One that the same warp comes
+ * back to is a hit unless it, and the others like it, have fetched a cache's worth since. */
+static Misses touch_sectors(const Counters *counters, const Access *access, const uint32_t *sectors, uint32_t count) {
+    BlockCounts *state = access->warp->block->observed;
+    uint32_t warp = access->warp->index, *fetched = &state->fetched[warp];
+    Touch *page = NULL;
+    Misses misses = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (!page || sectors[i] / PAGE_SECTORS != sectors[i - 1] / PAGE_SECTORS)
+            page = find_page(state, access, sectors[i] / PAGE_SECTORS);
+        Touch *touch = &page[sectors[i] % PAGE_SECTORS];
+        double distance = touch->fetched && touch->warp == warp ? *fetched - touch->fetched : 0;
+        double left_l1 = evicted(distance, counters->l1_reach);
+        misses.fresh += !touch->fetched;
+        misses.left_l1 += left_l1;
+        misses.left_l2 += evicted(distance, counters->l2_reach);
+        *fetched += !touch->fetched || left_l1 > 0 || !*fetched;
+        *touch = (Touch){warp, *fetched};
+    }
+    return misses;
 }
 
 static void count_atomics(Counters *counters, const Access *access) {
@@ -155,17 +191,21 @@ static void count_atomics(Counters *counters, const Access *access) {
 static void count_global(Counters *counters, const Access *access) {
     double *counts = counters->counts;
     uint32_t sectors[LANES], lines[LANES], count = distinct(access->offsets, access->mask, SECTOR_BYTES, sectors);
-    uint32_t fresh = touch_sectors(access, sectors, count);
+    Misses misses = touch_sectors(counters, access, sectors, count);
     double bytes = mask_count(access->mask) * access->bytes;
     counts[COUNT_SECTORS] += count;
     counts[COUNT_SECTORS_IDEAL] += fmin(count, ceil(bytes / SECTOR_BYTES));
     counts[COUNT_L1_CYCLES] += distinct(access->offsets, access->mask, LINE_BYTES, lines);
 
     Footprint *footprint = footprint_of(counters, &access->buffer->allocation);
-    *(access->kind == ACCESS_READ ? &footprint->read : &footprint->written) += fresh * SECTOR_BYTES;
-    uint32_t to_l2 = access->kind == ACCESS_READ && !access->op->memory.bypasses_l1 ? fresh : count;
+    bool reads = access->kind == ACCESS_READ;
+    *(reads ? &footprint->read : &footprint->written) += misses.fresh * SECTOR_BYTES;
+    if (reads) footprint->read_again += misses.left_l2 * SECTOR_BYTES;
+    double to_l2 = !reads || access->op->memory.bypasses_l1              ? count
+                   : (double)footprint->size <= counters->resident_bytes ? 0
+                                                                         : misses.fresh + misses.left_l1;
     counts[COUNT_L2_SECTORS] += to_l2;
-    if (to_l2) chain_miss(chain_of(access->warp), access->op);
+    if (to_l2 > 0) chain_miss(chain_of(access->warp), access->op);
     if (access->kind == ACCESS_ATOMIC) count_atomics(counters, access);
 }
 
@@ -181,12 +221,19 @@ static bool count_access(Observer *observer, const Access *access) {
     return true;
 }
 
-void counters_init(Counters *counters) {
+void counters_init(Counters *counters, const Hardware *hardware, const Launch *launch, const Resources *resources) {
     *counters = (Counters){.observer = {.block_begin = begin_block,
                                         .block_end = end_block,
                                         .step = count_step,
                                         .access = count_access,
                                         .barrier = count_barrier}};
+    double blocks = fmin((double)launch_blocks(launch), launch->resident_blocks), per_sm = ceil(blocks / hardware->sms);
+    double warps = ceil(launch_threads(launch) / (double)LANES);
+    double l1_bytes =
+        hardware->shared_per_sm + L1_ONLY_BYTES - per_sm * (resources->shared_bytes + (double)launch->dynamic_shared);
+    counters->l1_reach = l1_bytes / (SECTOR_BYTES * per_sm * warps);
+    counters->l2_reach = hardware->l2_bytes / (SECTOR_BYTES * blocks * warps);
+    counters->resident_bytes = launch_blocks(launch) >= 4 * (uint64_t)hardware->sms ? l1_bytes / 8 : 0;
 }
 
 void counters_free(Counters *counters) {
@@ -200,6 +247,7 @@ void counters_scale(Counters *counters, uint64_t blocks) {
     for (size_t i = 0; i < counters->footprints.count; i++) {
         counters->footprints.items[i].read *= factor;
         counters->footprints.items[i].written *= factor;
+        counters->footprints.items[i].read_again *= factor;
     }
     counters->blocks = blocks;
 }

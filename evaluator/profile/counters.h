@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/map.h"
+#include "evaluator/compile/binary.h"
 #include "evaluator/emulator/observer.h"
 
 /* Sums over blocks. They are doubles so that a sample can be scaled to a whole launch. */
@@ -18,7 +19,7 @@ typedef enum {
     COUNT_L1_CYCLES,     /* passes of global and local accesses */
     COUNT_SECTORS,       /* of 32 bytes, that global requests touch */
     COUNT_SECTORS_IDEAL, /* the same, were each request contiguous */
-    COUNT_L2_SECTORS,    /* reads that are new to the block, and all writes */
+    COUNT_L2_SECTORS,    /* reads that miss L1, and all writes */
     COUNT_HOT_ATOMICS,   /* on the global address that most blocks update */
     COUNT_CHAIN_CYCLES,  /* how long a block would take with an SM to itself and no limit on throughput */
     COUNT_KINDS,
@@ -29,6 +30,7 @@ typedef struct {
     uint32_t buffer;
     uint64_t size;
     double read, written;
+    double read_again; /* besides: after they had left L2 */
 } Footprint;
 
 typedef struct {
@@ -37,11 +39,13 @@ typedef struct {
     LIST(Footprint) footprints;
     uint64_t blocks;
     double longest_chain;
-    Map atomics; /* from an address to its updates and its last block */
+    double l1_reach, l2_reach; /* a resident warp's share of each cache, in sectors */
+    double resident_bytes;     /* a buffer this small stays in each SM's L1 from one block to the next */
+    Map atomics;               /* from an address to its updates and its last block */
 } Counters;
 
 /* The caller attaches `observer` to an emulator, and calls counters_free. */
-void counters_init(Counters *counters);
+void counters_init(Counters *counters, const Hardware *hardware, const Launch *launch, const Resources *resources);
 void counters_free(Counters *counters);
 
 /* Makes the counts those of `blocks` blocks like the ones counted. */

@@ -27,12 +27,14 @@ static double dram_us(const Hardware *hardware, double bytes) {
     return bytes / (hardware->dram_gbs * 1e3 * DRAM_EFFICIENCY);
 }
 
-/* L2 is taken to catch every byte that a launch touches twice. */
-static double dram_bytes(const Counters *counters) {
+/* L2 is taken to catch whatever two blocks share. */
+static double dram_bytes(const Hardware *hardware, const Counters *counters) {
     double bytes = 0;
     for (size_t i = 0; i < counters->footprints.count; i++) {
         const Footprint *footprint = &counters->footprints.items[i];
         bytes += fmin(footprint->read, (double)footprint->size) + fmin(footprint->written, (double)footprint->size);
+        if (footprint->read_again > 0 && (double)footprint->size > hardware->l2_bytes)
+            bytes += footprint->read_again * fmin(1, (double)footprint->size / footprint->read);
     }
     return bytes;
 }
@@ -59,7 +61,7 @@ Estimate model_launch(const Hardware *hardware, const Launch *launch, const Reso
 
     Estimate estimate = {0};
     double *needs = estimate.needs;
-    needs[RESOURCE_DRAM] = dram_us(hardware, dram_bytes(counters));
+    needs[RESOURCE_DRAM] = dram_us(hardware, dram_bytes(hardware, counters));
     needs[RESOURCE_L2] = cycle * l2_bytes * fmax(share / L2_BYTES_ALONE, 1 / (sms * L2_BYTES_ALL_BUSY));
     /* L1 and shared memory are one array, so the larger takes the time of both. */
     needs[l1 > shared ? RESOURCE_L1 : RESOURCE_SHARED] = cycle * share * (l1 + shared);

@@ -74,14 +74,14 @@ static void note_touched(Profiler *profiler, uint32_t buffer, double read, doubl
 static bool profile_launch(Profiler *profiler, Device *device, const Step *step, uint64_t ops, Fault *fault) {
     const Launch *launch = &step->launch;
     Counters counters;
-    counters_init(&counters);
+    const Resources *resources = &profiler->binary->resources[launch->kernel - profiler->binary->module->functions];
+    counters_init(&counters, profiler->hardware, launch, resources);
     emulator_options(device)->observer = &counters.observer;
     bool ran = sample_launch(device, step, &(Sampling){.ops = ops, .pairs = SAMPLE_PAIRS, .phase = SAMPLE_PHASE},
                              LIST_APPEND(profiler->profile->ops, 0), fault);
     emulator_options(device)->observer = NULL;
     if (ran) {
         counters_scale(&counters, launch_blocks(launch));
-        const Resources *resources = &profiler->binary->resources[launch->kernel - profiler->binary->module->functions];
         Estimate estimate = model_launch(profiler->hardware, launch, resources,
                                          emulator_program(device, launch->kernel, fault), &counters);
         add_estimate(profiler->profile, &estimate);

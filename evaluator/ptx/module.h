@@ -48,6 +48,7 @@ typedef struct {
     size_t operand_count;
     int line; /* in the candidate's source; for code inlined from a header, that of the call */
     int ptx_line;
+    uint32_t site; /* a hash of its position and of the calls that inlined it: the same for an unrolled loop's copies */
 } PtxInstruction;
 
 /* An address in a variable's initial value. */

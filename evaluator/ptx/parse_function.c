@@ -1,8 +1,11 @@
 /* Kernels and functions: headers, bodies and source lines (PTX ISA, sections 11.2, 11.4 and 11.5). */
 #include "evaluator/ptx/parser.h"
 
+#include "common/random.h"
+
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A few bytes can declare any number of registers, so the limit is on the whole module. */
 enum { MAX_REGISTERS = 1 << 21, MAX_PARAMETERS = 8192 };
@@ -81,10 +84,13 @@ static Position parse_position(Parser *parser) {
     return position;
 }
 
-static int source_line(const Parser *parser, const Position *position, int otherwise) {
-    if (position->file == parser->source_file && position->line && position->line < INT_MAX) return (int)position->line;
-    const uint64_t *line = map_find(&parser->inlined_lines, position, sizeof *position);
-    return line ? (int)*line : otherwise;
+static bool in_source(const Parser *parser, const Position *position) {
+    return position->file == parser->source_file && position->line && position->line < INT_MAX;
+}
+
+static uint32_t mix(uint32_t site, const Position *position) {
+    Random random = {(uint64_t)site << 32 ^ position->file << 48 ^ position->line << 16 ^ position->column};
+    return (uint32_t)random_next(&random);
 }
 
 /* An inlined call gives one `.loc` for each level, outermost first, and each names the one before it. */
@@ -98,14 +104,19 @@ static void parse_location(Parser *parser) {
             parse_operand(parser);
         }
     }
-    bool in_source = here.file == parser->source_file;
-    parser->line = source_line(parser, in_source ? &here : &caller, parser->line);
-    if (!in_source) *map_insert(&parser->inlined_lines, &here, sizeof here) = (uint64_t)parser->line;
+    const uint64_t *outer =
+        memcmp(&here, &caller, sizeof here) ? map_find(&parser->places, &caller, sizeof caller) : NULL;
+    parser->line = in_source(parser, &here)     ? (int)here.line
+                   : in_source(parser, &caller) ? (int)caller.line
+                   : outer                      ? (int)(uint32_t)*outer
+                                                : parser->line;
+    parser->site = mix(outer ? (uint32_t)(*outer >> 32) : mix(0, &caller), &here);
+    *map_insert(&parser->places, &here, sizeof here) = (uint64_t)parser->site << 32 | (uint32_t)parser->line;
 }
 
 static void parse_instruction(Parser *parser, Draft *draft, const char *opcode, PtxOperand guard) {
     PtxInstruction instruction = {
-        .opcode = opcode, .guard = guard, .line = parser->line, .ptx_line = parser->token.line};
+        .opcode = opcode, .guard = guard, .line = parser->line, .site = parser->site, .ptx_line = parser->token.line};
     LIST(PtxOperand) operands = {0};
     while (parser_until(parser, ";")) {
         if (operands.count) parser_expect(parser, ",");

@@ -62,7 +62,7 @@ static void release(Parser *parser) {
     free(parser->scope_parents.items);
     free(parser->symbols.items);
     map_free(&parser->names);
-    map_free(&parser->inlined_lines);
+    map_free(&parser->places);
     text_free(&parser->key);
 }
 

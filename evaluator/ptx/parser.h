@@ -38,8 +38,9 @@ typedef struct {
     Text key;
 
     uint64_t source_file;
-    Map inlined_lines; /* from a position in a header to the candidate's line that last reached it */
+    Map places; /* from a position in any file to the site and the line that it had last */
     int line;
+    uint32_t site;
 } Parser;
 
 void parser_fail(Parser *parser, const char *format, ...) PRINTF_LIKE(2);

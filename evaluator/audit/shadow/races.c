@@ -64,6 +64,10 @@ static bool in_same_warp(const Stamp *a, const Stamp *b) {
     return a->block == b->block && a->thread / LANES == b->thread / LANES;
 }
 
+static inline int distance(const Stamp *a, const Stamp *b) {
+    return a->block != b->block ? 2 : a->thread / LANES != b->thread / LANES;
+}
+
 static bool may_overlap(const Check *check, const Stamp *earlier) {
     const Op *a = &check->ops[earlier->op], *b = check->access->op;
     if (!is_strong(a) || !is_strong(b)) return false;
@@ -95,7 +99,9 @@ static const char *mend(const Check *check, const Stamp *earlier) {
 static void report(const Check *check, const Stamp *earlier, bool was_read) {
     const Access *access = check->access;
     const Op *other = &check->ops[earlier->op];
-    Fault *fault = shadow_new_finding(check->shadow, FAULT_RACE, access->op->source->line, other->source->line);
+    /* The furthest pair of threads shows what kind of synchronisation is missing. */
+    Fault *fault = shadow_new_finding(check->shadow, FAULT_RACE, access->op->source->line, other->source->line,
+                                      distance(earlier, &check->now));
     if (!fault) return;
     const Launch *launch = check->shadow->grid->launch;
     char place[128], first[112], second[112], kernel[96];
@@ -103,9 +109,9 @@ static void report(const Check *check, const Stamp *earlier, bool was_read) {
     launch_describe_thread(launch, earlier->block, earlier->thread, first, sizeof first);
     launch_describe_thread(launch, check->now.block, check->now.thread, second, sizeof second);
     ptx_plain_name(launch->kernel->name, kernel, sizeof kernel);
-    fault_append(fault, "in `%s`, %s %s %s at line %d, and %s %s the same bytes at line %d; %s", kernel, second,
-                 verb(access->op, access->kind == ACCESS_READ), place, access->op->source->line, first,
-                 verb(other, was_read), other->source->line, mend(check, earlier));
+    fault_append(fault, "in `%s`, line %d (%s) %s %s, and line %d (%s) %s the same bytes; %s", kernel,
+                 access->op->source->line, second, verb(access->op, access->kind == ACCESS_READ), place,
+                 other->source->line, first, verb(other, was_read), mend(check, earlier));
 }
 
 static inline bool check_against(const Check *check, const Stamp earlier[2], bool were_reads) {
@@ -116,10 +122,6 @@ static inline bool check_against(const Check *check, const Stamp earlier[2], boo
         clean = false;
     }
     return clean;
-}
-
-static inline int distance(const Stamp *a, const Stamp *b) {
-    return a->block != b->block ? 2 : a->thread / LANES != b->thread / LANES;
 }
 
 static inline void remember(const Check *check, Stamp stamps[2], bool are_reads) {

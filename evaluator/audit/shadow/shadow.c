@@ -23,12 +23,15 @@ static void drop_buffer(Shadow *shadow, uint32_t number) {
     shadow->buffers[number] = NULL;
 }
 
-Fault *shadow_new_finding(Shadow *shadow, FaultKind kind, int line, int other_line) {
-    int cause[] = {kind, line < other_line ? line : other_line, line < other_line ? other_line : line};
-    if (shadow->findings.count == MAX_FINDINGS || (*map_insert(&shadow->causes, cause, sizeof cause))++) return NULL;
-    Fault *fault = &shadow->findings.faults[shadow->findings.count++];
-    *fault = (Fault){.kind = kind, .line = line};
-    return fault;
+Fault *shadow_new_finding(Shadow *shadow, FaultKind kind, int line, int other_line, int rank) {
+    Cause cause = {kind, line < other_line ? line : other_line, line < other_line ? other_line : line, rank};
+    size_t i = 0;
+    while (i < shadow->findings.count && memcmp(&shadow->causes[i], &cause, offsetof(Cause, rank)) != 0) i++;
+    if (i == MAX_FINDINGS || (i < shadow->findings.count && shadow->causes[i].rank >= rank)) return NULL;
+    shadow->findings.count += i == shadow->findings.count;
+    shadow->causes[i] = cause;
+    shadow->findings.faults[i] = (Fault){.kind = kind, .line = line};
+    return &shadow->findings.faults[i];
 }
 
 void shadow_name_place(const Access *access, uint32_t lane, char *name, size_t size) {
@@ -134,6 +137,12 @@ static bool on_collective(Observer *observer, Warp *warp, const Op *op, Mask mas
     return true;
 }
 
+static void on_undefined(Observer *observer, Warp *warp, const Op *op, Mask mask) {
+    Banks banks = taint_banks(shadow_of(observer), warp);
+    EACH_LANE_IN(lane, mask) taint_set(&banks, op->regs[0], lane, UINT64_MAX);
+    *taint_origin(warp, op->regs[0]) = definedness_origin(shadow_of(observer), op, "a local variable");
+}
+
 static void on_fence(Observer *observer, Warp *warp, const Op *op, Mask mask) {
     ordering_fence(&shadow_of(observer)->ordering, &block_shadow(warp->block)->order, warp, mask, &op->memory);
 }
@@ -158,6 +167,7 @@ Shadow *shadow_attach(Device *emulator, bool whole) {
                                   .barrier = on_barrier,
                                   .arrive = on_arrive,
                                   .collective = on_collective,
+                                  .undefined = on_undefined,
                                   .fence = on_fence,
                                   .stack_copy = on_stack_copy};
     emulator_options(emulator)->observer = &shadow->observer;
@@ -184,7 +194,6 @@ void shadow_detach(Shadow *shadow, Device *emulator) {
     for (size_t i = 0; i < shadow->spare_blocks.count; i++) free_block(shadow->spare_blocks.items[i]);
     free(shadow->spare_blocks.items);
     free(shadow->origins.items);
-    map_free(&shadow->causes);
     free(shadow);
 }
 
@@ -194,7 +203,7 @@ void shadow_check_output(Shadow *shadow, const Allocation *output) {
     while (memory->stored && byte < memory->bytes && !memory->bits[byte]) byte++;
     if (!memory->stored || byte == memory->bytes) return;
     int line = shadow->origins.items[memory->stored - 1].op->source->line;
-    Fault *fault = shadow_new_finding(shadow, FAULT_UNINITIALIZED_READ, line, line);
+    Fault *fault = shadow_new_finding(shadow, FAULT_UNINITIALIZED_READ, line, line, 0);
     if (!fault) return;
     definedness_describe(shadow, memory->stored, fault);
     fault_append(fault, ", and it reaches %s at byte %llu", output->name, (unsigned long long)byte);

@@ -50,6 +50,11 @@ typedef struct {
     char place[128];
 } OriginRecord;
 
+typedef struct {
+    int kind, first_line, second_line;
+    int rank;
+} Cause;
+
 struct Shadow {
     Observer observer;
     bool tracks_global_definedness;
@@ -61,7 +66,7 @@ struct Shadow {
     char *zeros; /* the shadow of the constants and the special registers */
     LIST(OriginRecord) origins;
     Findings findings;
-    Map causes; /* of the findings */
+    Cause causes[MAX_FINDINGS];
 };
 
 static inline BlockShadow *block_shadow(const Block *block) { return block->observed; }
@@ -69,8 +74,8 @@ static inline WarpShadow *warp_shadow(const Warp *warp) { return &block_shadow(w
 
 /* shadow.c */
 BufferShadow *shadow_buffer(Shadow *shadow, uint32_t buffer);
-/* NULL if there is a finding of this kind for these two lines already, or no room for another. */
-Fault *shadow_new_finding(Shadow *shadow, FaultKind kind, int line, int other_line);
+/* A kind and two lines get one finding: the first of the highest rank. NULL if this is not it, or there is no room. */
+Fault *shadow_new_finding(Shadow *shadow, FaultKind kind, int line, int other_line, int rank);
 /* "the shared `tile`" */
 void shadow_name_place(const Access *access, uint32_t lane, char *name, size_t size);
 

@@ -139,6 +139,7 @@ static void decode_function(Decoder *decoder, uint32_t index) {
     }
     if (!decoder->failed) {
         link_branches(decoder, first, first_op);
+        poison_unassigned(decoder, first);
         trace_uses(decoder, first);
         allocate_registers(decoder, first);
     }

@@ -5,7 +5,7 @@
 
 typedef enum { BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_COUNT, BARRIER_ALL, BARRIER_ANY } BarrierKind;
 
-/* With this flag, every thread of the block must use this very instruction, as __syncthreads requires. */
+/* With this flag, every thread of the block must be at the same place in the source, as __syncthreads requires. */
 enum { BARRIER_ALIGNED = 8 };
 
 static BarrierKind kind_of(const Op *op) { return (BarrierKind)(op->variant % BARRIER_ALIGNED); }
@@ -68,7 +68,8 @@ static Flow arrive(Warp *warp, const Op *op, Mask mask) {
         barrier->first = op;
         barrier->first_thread = warp->index * LANES + lane;
         barrier->expected_warps = threads / LANES == block->warp_count ? 0 : threads / LANES;
-    } else if (barrier->first != op && waits_for_block(op) && waits_for_block(barrier->first)) {
+    } else if (barrier->first->source->site != op->source->site && waits_for_block(op) &&
+               waits_for_block(barrier->first)) {
         return report_divergence(warp, op, mask, barrier);
     }
     barrier->arrived[warp->index] |= mask;

@@ -44,6 +44,21 @@ static inline void copy_element(void *to, const void *from, size_t bytes) {
     }
 }
 
+/* Inlined for each size, so that each copy is one machine instruction. */
+static inline __attribute__((always_inline)) void move_lanes(const Access *access, uint32_t *values, char *base,
+                                                             size_t bytes, bool loading) {
+    size_t held = bytes == 8 ? 8 : 4;
+    if (!loading) {
+        EACH_LANE_IN(lane, access->mask) memcpy(base + access->offsets[lane], (char *)values + lane * held, bytes);
+        return;
+    }
+    EACH_LANE_IN(lane, access->mask) {
+        uint64_t value = 0;
+        memcpy(&value, base + access->offsets[lane], bytes);
+        memcpy((char *)values + lane * held, &value, held);
+    }
+}
+
 static void move_values(const Access *access, const Banks *banks, char *base) {
     const Op *op = access->op;
     bool loading = op->kind == OP_LOAD;
@@ -58,11 +73,11 @@ static void move_values(const Access *access, const Banks *banks, char *base) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        EACH_LANE_IN(lane, access->mask) {
-            uint32_t *value = values[i] + (bytes == 8 ? 2 * lane : lane);
-            char *element = base + access->offsets[lane] + i * bytes;
-            if (loading) *value = 0;
-            copy_element(loading ? (void *)value : element, loading ? element : (void *)value, bytes);
+        switch (bytes) {
+        case 1: move_lanes(access, values[i], base + i, 1, loading); break;
+        case 2: move_lanes(access, values[i], base + 2 * i, 2, loading); break;
+        case 4: move_lanes(access, values[i], base + 4 * i, 4, loading); break;
+        default: move_lanes(access, values[i], base + 8 * i, 8, loading);
         }
     }
 }

@@ -20,7 +20,7 @@
 
 /* For each type: what an expression sees, what a register holds, and the way from each to the other. */
 #define LANE_TYPE(T, value_type, held_type, load, store)                                                               \
-    typedef value_type T;                                                                                              \
+    typedef value_type T; /* NOLINT(bugprone-macro-parentheses) */                                                     \
     typedef held_type __attribute__((may_alias)) Held_##T;                                                             \
     SCALAR T get_##T(Held_##T held) { return load; }                                                                   \
     SCALAR Held_##T put_##T(T value) { return store; }
@@ -86,6 +86,9 @@ static const LaneRow ROWS[] = {
     {0},
 };
 
+enum { GROUP = 8 };
+typedef uint32_t __attribute__((vector_size(4 * GROUP), aligned(4), may_alias)) Group;
+
 /* Compilers do not find the instructions that collect sign bits. */
 static inline Mask mask_of(const uint32_t *predicate) {
     Mask mask = 0;
@@ -99,22 +102,36 @@ static inline Mask mask_of(const uint32_t *predicate) {
     return mask;
 }
 
-#define RUN_MASKED(T)                                                                                                  \
-    static void run_masked_##T(LaneFunction *function, const Reg *regs, const Banks *banks, Mask mask) {               \
-        Held_##T *result = reg_data(banks, regs[0]);                                                                   \
-        alignas(REGISTER_ALIGNMENT) T kept[LANES];                                                                     \
-        VECTOR_LOOP(lane) kept[lane] = result[lane];                                                                   \
-        function(regs, banks);                                                                                         \
-        VECTOR_LOOP(lane) {                                                                                            \
-            T active = -(T)(mask >> lane & 1);                                                                         \
-            result[lane] = (result[lane] & active) | (kept[lane] & ~active);                                           \
-        }                                                                                                              \
-    }
-RUN_MASKED(u32)
-RUN_MASKED(u64)
+/* Each lane's bit of a mask, for each 32-bit word of a narrow register and of a wide one. */
+#define EIGHT_BITS(from, repeat)                                                                                       \
+    repeat(from), repeat(from + 1), repeat(from + 2), repeat(from + 3), repeat(from + 4), repeat(from + 5),            \
+        repeat(from + 6), repeat(from + 7)
+#define ALL_BITS(repeat) EIGHT_BITS(0, repeat), EIGHT_BITS(8, repeat), EIGHT_BITS(16, repeat), EIGHT_BITS(24, repeat)
+#define ONCE(lane) 1U << (lane)
+#define TWICE(lane) ONCE(lane), ONCE(lane)
+static const uint32_t NARROW_BITS[LANES] = {ALL_BITS(ONCE)}, WIDE_BITS[2 * LANES] = {ALL_BITS(TWICE)};
+
+SCALAR void blend(Held_u32 *to, const Held_u32 *from, const uint32_t *bits, size_t words, Mask mask) {
+#pragma omp simd
+    for (size_t i = 0; i < words; i++) to[i] = bits_select((int)(bits[i] & mask), from[i], to[i]);
+}
+
+SCALAR void run_keeping(LaneFunction *function, const Reg *regs, const Banks *banks, Mask idle, const uint32_t *bits,
+                        size_t words) {
+    Held_u32 *result = reg_data(banks, regs[0]);
+    alignas(REGISTER_ALIGNMENT) uint32_t kept[2 * LANES];
+    /* A plain copy would be done in 16-byte pieces, which the wider loads below could not take from the store buffer.
+     */
+    for (size_t i = 0; i < words; i += GROUP) *(Group *)(kept + i) = *(Group *)(result + i);
+    function(regs, banks);
+    blend(result, kept, bits, words, idle);
+}
 
 static void run_masked(LaneFunction *function, const Reg *regs, const Banks *banks, Mask mask) {
-    (reg_is_wide(regs[0]) ? run_masked_u64 : run_masked_u32)(function, regs, banks, mask);
+    if (reg_is_wide(regs[0]))
+        run_keeping(function, regs, banks, ~mask, WIDE_BITS, (size_t)2 * LANES);
+    else
+        run_keeping(function, regs, banks, ~mask, NARROW_BITS, LANES);
 }
 
 static Mask locate(const void *addresses, bool wide, const Window *window, uint32_t *offsets) {
@@ -139,8 +156,6 @@ static Mask locate(const void *addresses, bool wide, const Window *window, uint3
 }
 
 /* Kernels mostly give a group of lanes one address, or consecutive ones; either needs only one load. */
-enum { GROUP = 8 };
-
 SCALAR bool has_stride(const uint32_t *offsets, uint32_t stride) {
     if (offsets[GROUP - 1] - offsets[0] != stride * (GROUP - 1)) return false;
 #ifdef __AVX2__
@@ -154,8 +169,6 @@ SCALAR bool has_stride(const uint32_t *offsets, uint32_t stride) {
     return !different;
 #endif
 }
-
-typedef uint32_t __attribute__((vector_size(4 * GROUP), aligned(4), may_alias)) Group;
 
 #define WORD(lane) (*(const Held_u32 *)(from + at[lane]))
 

@@ -9,7 +9,7 @@ __global__ void multiply_tiles(Out *out, const Left *a, const Right *b, i64 batc
     bool wanted = false;
     for (i64 y = row; y < m && batch < batches; y += down)
         for (i64 x = column; x < n; x += across) wanted |= is_wanted(out + (batch * m + y) * n + x);
-    if (!wanted) return;
+    if (!__any_sync(~0u, wanted) || batch >= batches) return;
     const Left *rows[4];
     const Right *columns[4];
 #pragma unroll
