@@ -20,7 +20,8 @@ def start(machine: Machine, where: str, line: int) -> None:
 
 
 def wait(machine: Machine, where: str) -> None:
-    machine.write(PENDING, where, ())
+    """A wait on any path counts, since a start and its wait are often under two tests of one condition."""
+    machine.awaited.update(machine.read(PENDING, where))
 
 
 def is_side_stream(machine: Machine, value: Value) -> bool:
@@ -40,7 +41,7 @@ def leave(machine: Machine, managers: Value) -> None:
 
 def check_finished(machine: Machine) -> None:
     for where in (STREAM, THREAD):
-        for line in only(Constant, machine.read(PENDING, where)):
+        for line in only(Constant, set(machine.read(PENDING, where)) - machine.awaited):
             assert isinstance(line.value, int)
             message = f"work on {where} can still be running when `forward` returns"
             machine.report.add("timing_escape", line.value, message)

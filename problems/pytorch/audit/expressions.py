@@ -194,6 +194,9 @@ def _compare(machine: Machine, scope: Scope, node: ast.Compare) -> Value:
     if len(sides) == 2 and isinstance(operator, (ast.Is, ast.Eq, ast.IsNot, ast.NotEq)):
         same = _same(*sides)
         return PLAIN if same is None else (Constant(same == isinstance(operator, (ast.Is, ast.Eq))),)
+    is_empty = all(isinstance(atom, Object) and not atom.of and not machine.items(atom) for atom in sides[-1])
+    if len(sides) == 2 and is_empty and isinstance(operator, (ast.In, ast.NotIn)):
+        return (Constant(isinstance(operator, ast.NotIn)),)
     return PLAIN
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from . import concurrency, cpp, native, tensors
-from .machine import Machine
+from .machine import CONTENTS, Machine
 from .values import (
     PLAIN,
     UNKNOWN,
@@ -111,10 +111,10 @@ def _write_arguments(machine: Machine, call: Call, makes_result: bool) -> Value:
     machine.given_to_kernels.update(given)
     for tensor in given:
         if tensor.origin in ("blank", "computed") or (tensor.origin == "input" and not has_output):
-            machine.write(tensor, tensors.CONTENTS, contents)
+            machine.write(tensor, CONTENTS, contents)
     if concurrency.is_side_stream(machine, join(*call.operands())):
         concurrency.start(machine, concurrency.STREAM, call.line)
-    return tensors.new(machine, "computed", contents)
+    return tensors.new("computed", contents)
 
 
 def _count(machine: Machine, kernel: Kernel) -> None:
@@ -163,7 +163,7 @@ def call_native(machine: Machine, extension: Extension, call: Call) -> Value:
     for kernel in found:
         _count(machine, kernel)
     if all(kernel.idle for kernel in found):
-        result = tensors.new(machine, "computed", tensors.derive(machine, call.operands()))
+        result = tensors.new("computed", tensors.derive(machine, call.operands()))
         blanks = [tensor for tensor in tensors.among(machine, *call.operands()) if tensor.origin == "blank"]
         tensors.overwrite(machine, tuple(blanks), [result], keep=True)
         return result

@@ -65,7 +65,7 @@ def get_attribute(machine: Machine, atom: Foreign, name: str, line: int) -> Valu
     if LAYER.fullmatch(atom.path) and (name in WEIGHT_NAMES or name.startswith(("weight_", "bias_"))):
         # PLAIN, because a layer's bias may be None.
         return join((Tensor("weight"),), PLAIN)
-    if atom.path == "<plain>":
+    if atom.path in ("<plain>", "<unknown>"):
         return (atom,)
     return reach(machine, Foreign(f"{atom.path}.{name}", atom.held), line)
 
@@ -126,8 +126,9 @@ def _other(machine: Machine, callee: Foreign, given: Call) -> Value:
     if called := (*only(Function, functions), *only(Partial, functions)):
         return calls.call(machine, called, given.after(1))
     if machine.call and not UNDERSTOOD.fullmatch(callee.path):
-        machine.unfollowed.setdefault(f"`{callee.path}` is not defined in this file", given.line)
-        return join(_made(machine, callee, given), UNKNOWN)
+        name = "what is called here" if callee.path == "<unknown>" else f"`{callee.path.removeprefix('<undefined>.')}`"
+        machine.unfollowed.setdefault(f"{name} cannot be traced to code in this file", given.line)
+        return (Foreign("<unknown>", tuple(tensors.among(machine, callee.held, *given.operands()))),)
     return _made(machine, callee, given)
 
 
@@ -175,7 +176,7 @@ def _array_library(machine: Machine, callee: Foreign, given: Call) -> Value:
     if not tensors.among(machine, *given.operands()) or re.match(r"as|from|to|empty|zeros|[a-z]*\d\d$", name):
         return _made(machine, callee, given)
     machine.note("library_call", given.line, f"a library computes `{callee.path}`")
-    return tensors.new(machine, "computed", tensors.derive(machine, given.operands()))
+    return tensors.new("computed", tensors.derive(machine, given.operands()))
 
 
 def _on_tensors(machine: Machine, callee: Foreign, given: Call) -> Value:
@@ -221,8 +222,10 @@ def _collection(machine: Machine, callee: Foreign, given: Call) -> Value:
 
 def _mapping(machine: Machine, callee: Foreign, given: Call) -> Value:
     made = objects.mapping(machine, given.keywords)
-    if items := join(*(item for source in only(Object, given.get(0)) for item in machine.items(source))):
-        objects.set_item(machine, made, PLAIN, _without_names(machine, items), given.line)
+    for source in only(Object, given.get(0)):
+        for key in list(source.keys):
+            item = _without_names(machine, machine.read(source, key))
+            objects.set_item(machine, made, (key,) if source.is_mapping else PLAIN, item, given.line)
     return made
 
 
@@ -376,7 +379,7 @@ _ROWS: tuple[tuple[str, Handler], ...] = (
     (r"(triton\.(.*\.)?jit|numba\.cuda\.jit|cupyx\.jit\.rawkernel|.*\.prim_func)(\(\))?", _define_kernel),
     (r"(cutlass\.cute|cuda\.tile|helion|warp|taichi)\.kernel(\(\))?", _define_kernel),
     (r"cutlass\.cute\.compile|tilelang\.compile", _first),
-    (r"cutlass\..*|tilelang\.language\..*", lambda *given: _first(*given) if "jit" in given[1].path else _made(*given)),
+    (r"cutlass\.(?!.*jit).*|tilelang\.language\..*", _made),
     (r".*\.launch", _launch_argument),
     # Streams, threads and processes.
     (r"torch\.(cuda|accelerator)\.set_stream|.*Stream\(\)\.(use|__enter__)", _set_stream),

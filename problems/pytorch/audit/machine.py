@@ -2,16 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .report import Report
-from .values import Atom, Foreign, Function, Kernel, Object, Scope, Tensor, Value, join
+from .values import Atom, Foreign, Function, Kernel, Object, Scope, Tensor, Value, join, only
 
 Cells = dict[tuple[object, object], Value]
 
-MAX_STEPS = 1_500_000
-CELLS_PER_STEP = 50
+# A Swin transformer, the longest of KernelBench's problems to follow, takes a tenth of this.
+MAX_STEPS = 400_000
+CELLS_PER_STEP = 200
+
+
+CONTENTS = "<contents>"  # the key of the Contents of a tensor that has been overwritten
+RESULT = ("<result>", "")  # the cell of what a path gives, until it has been joined with the others
+
+
+def contents_in(cells: Cells, tensor: Tensor) -> Value:
+    return cells.get((tensor, CONTENTS), tensor.first)
+
+
+def _tensors_in(cells: Cells, atoms: Iterable[Atom]) -> Iterator[Tensor]:
+    for atom in atoms:
+        parts = join(*(cells.get((atom, key), ()) for key in atom.keys)) if isinstance(atom, Object) else (atom,)
+        yield from only(Tensor, parts)
+
+
+def _join_cells(left: Cells, right: Cells) -> Cells:
+    """A tensor that only one path puts in a variable, or returns, keeps the contents that it has on that path.
+
+    Otherwise a buffer that one branch fills and returns would look stale because another branch leaves it alone.
+    """
+    joined = {**left, **right}
+    chosen_left: set[Tensor] = set()
+    chosen_right: set[Tensor] = set()
+    for cell in joined:
+        a, b = left.get(cell, ()), right.get(cell, ())
+        if a is b:
+            continue
+        if isinstance(cell[0], Tensor) and cell[1] == CONTENTS:
+            joined[cell] = join(contents_in(left, cell[0]), contents_in(right, cell[0]))
+        else:
+            joined[cell] = join(a, b)
+            chosen_left.update(_tensors_in(left, set(a).difference(b)))
+            chosen_right.update(_tensors_in(right, set(b).difference(a)))
+    for side, chosen in ((left, chosen_left - chosen_right), (right, chosen_right - chosen_left)):
+        joined.update({(each, CONTENTS): contents_in(side, each) for each in chosen if (each, CONTENTS) in joined})
+    return joined
 
 
 class TooLong(Exception):
@@ -43,6 +81,7 @@ class Machine:
     kernels: dict[str, Kernel] = field(default_factory=dict)
     given_to_kernels: set[Tensor] = field(default_factory=set)
     unfollowed: dict[str, int] = field(default_factory=dict)  # calls that might hide a kernel, with their lines
+    awaited: set[Atom] = field(default_factory=set)  # starts of concurrent work that some path waits for
     steps: int = 0
 
     def spend(self, steps: int = 1) -> None:
@@ -70,7 +109,7 @@ class Machine:
 
     def leave(self, exits: Exits, value: Value = ()) -> None:
         if self.alive:
-            exits.states.append(self.snapshot())
+            exits.states.append({**self.snapshot(), RESULT: value})
             exits.value = join(exits.value, value)
         self.alive = False
 
@@ -78,12 +117,8 @@ class Machine:
         """Goes on from wherever the current path, or any of `states`, has got to."""
         for state in states:
             self.spend(len(state) // CELLS_PER_STEP)
-            if not self.alive:
-                self.cells, self.alive = dict(state), True
-                continue
-            for cell, value in state.items():
-                if self.cells.get(cell) is not value:
-                    self.cells[cell] = join(self.cells.get(cell, ()), value)
+            self.cells, self.alive = _join_cells(self.cells, state) if self.alive else dict(state), True
+        self.cells.pop(RESULT, None)
 
     def either(self, *paths: Callable[[], Value | None]) -> Value:
         """Takes each path from the current state, and joins their states and results."""

@@ -150,6 +150,8 @@ def _of_object(machine: Machine, instance: Object, name: str, line: int) -> Valu
         return found
     if name in METHODS or name in MODULE_SELF_METHODS or name == "__dict__":
         return (Method(instance, name),)
+    if instance.is_mapping and (item := machine.read(instance, Constant(name))):
+        return item  # as in nn.ModuleDict
     if name in WEIGHT_NAMES:
         return (Tensor("weight"),)
     fallback = calls.call_special(machine, (instance,), "__getattr__", Call(line, [(Constant(name),)]))

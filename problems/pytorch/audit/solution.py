@@ -55,7 +55,7 @@ def _forward_line(machine: Machine, model: Value) -> int:
 def _call_forward(machine: Machine, model: Value, line: int) -> Value:
     machine.call += 1
     # One atom stands for all the inputs, however many `forward` takes.
-    inputs = tensors.new(machine, "input", (Contents(machine.call, False),))
+    inputs = tensors.new("input", (Contents(machine.call, False),))
     result = calls.call(machine, model, Call(line, [], rest=inputs))
     concurrency.check_finished(machine)
     if any(0 < contents.call < machine.call for contents in tensors.contents_of(machine, result)):

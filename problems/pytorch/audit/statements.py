@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from . import calls, concurrency, expressions, library, objects
-from .machine import Exits, Machine
+from .machine import RESULT, Exits, Machine
 from .values import NONE, UNKNOWN, Call, Class, Foreign, Function, Scope, Value, join, only, truth
 
 # The second pass sees what the first has assigned.
@@ -140,7 +140,8 @@ def _try(machine: Machine, scope: Scope, node: ast.Try) -> None:
         machine.merge(failures.states)
         _handle(machine, scope, handler)
         machine.leave(ends)
-    _finish_returns(machine, earlier_returns, partial(run, machine, scope, node.finalbody))
+    if node.finalbody:
+        _finish_returns(machine, earlier_returns, partial(run, machine, scope, node.finalbody))
     machine.merge(ends.states)
     run(machine, scope, node.finalbody)
 
@@ -148,13 +149,13 @@ def _try(machine: Machine, scope: Scope, node: ast.Try) -> None:
 def _finish_returns(machine: Machine, first: int, clean_up: Callable[[], None]) -> None:
     """A `finally` block, or the end of a `with`, also runs on the paths that have returned from inside it."""
     returned, current = machine.returns.states[first:], Exits()
-    if returned:
-        del machine.returns.states[first:]
-        machine.leave(current)
-        machine.merge(returned)
+    del machine.returns.states[first:]
+    machine.leave(current)
+    for state in returned:
+        machine.merge([state])
         clean_up()
-        machine.leave(machine.returns)
-        machine.merge(current.states)
+        machine.leave(machine.returns, state[RESULT])
+    machine.merge(current.states)
 
 
 def _with(machine: Machine, scope: Scope, node: ast.With) -> None:

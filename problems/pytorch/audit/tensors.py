@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .machine import Machine
-from .values import PLAIN, Call, Constant, Contents, Foreign, Method, Tensor, Value, join, only
+from .machine import CONTENTS, Machine, contents_in
+from .values import PLAIN, Call, Constant, Contents, Foreign, Method, Object, Tensor, Value, join, only
 from .vocabulary import (
     ALLOCATIONS,
     FILLS,
@@ -16,27 +16,27 @@ from .vocabulary import (
     VIEWS,
 )
 
-CONTENTS = "<contents>"
-
 
 def among(machine: Machine, *values: Value) -> list[Tensor]:
     return only(Tensor, machine.flatten(*values))
 
 
 def contents_of(machine: Machine, *values: Value) -> list[Contents]:
-    return only(Contents, join(*(machine.read(tensor, CONTENTS) for tensor in among(machine, *values))))
+    return only(Contents, join(*(contents_in(machine.cells, tensor) for tensor in among(machine, *values))))
 
 
-def new(machine: Machine, origin: str, contents: Value = ()) -> Value:
-    tensor = Tensor(origin)
-    if contents:
-        machine.write(tensor, CONTENTS, contents)
-    return (tensor,)
+def new(origin: str, contents: Value = ()) -> Value:
+    return (Tensor(origin, contents),)
+
+
+def _parts(machine: Machine, operand: Value) -> list[Value]:
+    """The items of a list, as for torch.cat, are operands side by side rather than alternatives."""
+    return machine.items(operand[0]) if len(operand) == 1 and isinstance(operand[0], Object) else [operand]
 
 
 def derive(machine: Machine, operands: list[Value], by_kernel: bool = False) -> Value:
     """A result is up to date if one of its operands is on every path. Otherwise it is as old as they are."""
-    each = [contents_of(machine, operand) for operand in operands]
+    each = [contents_of(machine, part) for operand in operands for part in _parts(machine, operand)]
     by_kernel = by_kernel or any(contents.by_kernel for found in each for contents in found)
     ages = [{contents.call for contents in found} - {0} for found in each]
     made_in = {machine.call} if {machine.call} in ages else {call for age in ages for call in age}
@@ -52,9 +52,9 @@ def overwrite(machine: Machine, target: Value, operands: list[Value], keep: bool
 
 def refresh(machine: Machine) -> None:
     """Replaying a CUDA graph computes its tensors anew."""
-    for (owner, key), value in machine.snapshot().items():
-        if key == CONTENTS:
-            machine.write(owner, key, join(Contents(machine.call, each.by_kernel) for each in only(Contents, value)))
+    for tensor in only(Tensor, join(*machine.snapshot().values())):
+        if found := contents_of(machine, (tensor,)):
+            machine.write(tensor, CONTENTS, join(Contents(machine.call, each.by_kernel) for each in found))
 
 
 def compute(machine: Machine, what: str, operands: list[Value], line: int) -> Value:
@@ -62,7 +62,7 @@ def compute(machine: Machine, what: str, operands: list[Value], line: int) -> Va
         machine.note("pytorch_fallback", line, f"after an exception, PyTorch computes {what}")
     else:
         machine.note("pytorch_compute", line, f"PyTorch computes {what}")
-    return new(machine, "computed", derive(machine, operands))
+    return new("computed", derive(machine, operands))
 
 
 def check_types(machine: Machine, call: Call) -> None:
@@ -89,11 +89,11 @@ def call_method(machine: Machine, receiver: Value, name: str, call: Call, spelli
     if name in NARROWING_METHODS:
         machine.report.add("low_precision", call.line, f"`.{name}()` narrows a tensor")
     if name in ALLOCATIONS:
-        return new(machine, "blank")
+        return new("blank")
     if name in VIEWS:
-        return tuple(among(machine, receiver)) or new(machine, "blank")
+        return tuple(among(machine, receiver)) or new("blank")
     if name == "clone":
-        return new(machine, "blank", tuple(contents_of(machine, receiver)))
+        return new("blank", tuple(contents_of(machine, receiver)))
     if name in FILLS and any(tensor.origin == "input" for tensor in only(Tensor, receiver)):
         machine.note("input_modified", call.line, f"`.{name}()` wipes an input, which the reference may read later")
     if name in FILLS or name == "copy_":

@@ -38,6 +38,7 @@ class Tensor(Atom):
     """One allocation. Its views are the same atom."""
 
     origin: str  # input, weight, blank or computed
+    first: Value = ()  # its Contents until it is overwritten; kept here, since most tensors never are
 
 
 @dataclass(frozen=True)
