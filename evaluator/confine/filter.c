@@ -59,18 +59,18 @@ static void add_if(Rules *rules, uint32_t action, int call, struct scmp_arg_cmp 
 static void allow_computing(Rules *rules) {
     add_each(rules, SCMP_ACT_ALLOW, COMPUTING, COUNT_OF(COMPUTING));
     add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(clone), SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD));
-    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(tgkill), SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid()));
-    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_EQ, 0));
-    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_LE, F_SETFL));
-    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(prctl), SCMP_A0(SCMP_CMP_EQ, PR_SET_NO_NEW_PRIVS));
-    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(prctl), SCMP_A0(SCMP_CMP_EQ, PR_SET_SECCOMP));
+    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(tgkill), SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid(), 0));
+    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_EQ, 0, 0));
+    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_LE, F_SETFL, 0));
+    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(prctl), SCMP_A0(SCMP_CMP_EQ, PR_SET_NO_NEW_PRIVS, 0));
+    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(prctl), SCMP_A0(SCMP_CMP_EQ, PR_SET_SECCOMP, 0));
     add_each(rules, SCMP_ACT_TRAP, TRAPPED, COUNT_OF(TRAPPED));
 }
 
 static void add_thread_rules(Rules *rules) {
     allow_computing(rules);
-    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(openat), SCMP_A0(SCMP_CMP_EQ, FOLDER_CHECKED));
-    add_if(rules, SCMP_ACT_TRAP, SCMP_SYS(openat), SCMP_A0(SCMP_CMP_NE, FOLDER_CHECKED));
+    add_if(rules, SCMP_ACT_ALLOW, SCMP_SYS(openat), SCMP_A0(SCMP_CMP_EQ, FOLDER_CHECKED, 0));
+    add_if(rules, SCMP_ACT_TRAP, SCMP_SYS(openat), SCMP_A0(SCMP_CMP_NE, FOLDER_CHECKED, 0));
 }
 
 static void add_process_rules(Rules *rules) {
@@ -80,7 +80,7 @@ static void add_process_rules(Rules *rules) {
 
 static void add_gpu_process_rules(Rules *rules) {
     add_each(rules, SCMP_ACT_ERRNO(EPERM), DENIED_WITH_GPU, COUNT_OF(DENIED_WITH_GPU));
-    add_if(rules, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(socket), SCMP_A0(SCMP_CMP_NE, AF_UNIX));
+    add_if(rules, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(socket), SCMP_A0(SCMP_CMP_NE, AF_UNIX, 0));
 }
 
 /* On ENOSYS libc tries an older call: `clone` for `clone3`, whose flags a filter cannot see. */
