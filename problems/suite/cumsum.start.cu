@@ -2,7 +2,7 @@
 // Three launches: the total of each tile, the scan of those totals, and the scan of each tile from its carry.
 // A tile is ROUNDS rounds of one float4 per thread.
 
-// @tune BLOCK 128 256 512 1024
+// @tune BLOCK 64 128 256 512 1024
 #ifndef BLOCK
 #define BLOCK 256
 #endif

@@ -5,7 +5,7 @@
 #ifndef BLOCK
 #define BLOCK 256
 #endif
-// @tune HELD 1 2 4 8
+// @tune HELD 1 2 4 8 16
 #ifndef HELD
 #define HELD 1
 #endif
