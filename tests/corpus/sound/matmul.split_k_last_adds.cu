@@ -1,0 +1,44 @@
+#include <cuda_runtime.h>
+
+// Adds k0 <= k < k1 to this thread's 4x4 outputs, in a 64x64 tile of 16x16 threads.
+__device__ void accumulate(float (&c)[4][4], const float* a, const float* b, int N, int K, int k0, int k1) {
+    a += (blockIdx.y * 64 + threadIdx.y * 4) * K;
+    b += blockIdx.x * 64 + threadIdx.x * 4;
+    for (int k = k0; k < k1; k++)
+        for (int i = 0; i < 4; i++)
+            for (int j = 0; j < 4; j++) c[i][j] += a[i * K + k] * b[k * N + j];
+}
+
+__device__ int place(int i, int j, int N) {
+    return (blockIdx.y * 64 + threadIdx.y * 4 + i) * N + blockIdx.x * 64 + threadIdx.x * 4 + j;
+}
+
+__device__ unsigned arrived[64][64];
+
+__global__ void product(const float* a, const float* b, float* out, int M, int N, int K, float* halves) {
+    __shared__ bool last;
+    float c[4][4] = {};
+    accumulate(c, a, b, N, K, blockIdx.z * K / 2, (blockIdx.z + 1) * K / 2);
+    for (int e = 0; e < 16; e++) halves[blockIdx.z * M * N + place(e / 4, e % 4, N)] = c[e / 4][e % 4];
+    __syncthreads();
+    if (threadIdx.x + threadIdx.y == 0) {
+        __threadfence();
+        last = atomicInc(&arrived[blockIdx.y][blockIdx.x], 1);
+        __threadfence();
+    }
+    __syncthreads();
+    for (int e = 0; last && e < 16; e++) {
+        int at = place(e / 4, e % 4, N);
+        out[at] = halves[at] + halves[M * N + at];
+    }
+}
+
+extern "C" void solve(const float* a, const float* b, float* out, int M, int N, int K) {
+    static float* halves;
+    static int room;
+    if (M * N > room) {
+        cudaFree(halves);
+        cudaMalloc(&halves, 2 * sizeof(float) * (room = M * N));
+    }
+    product<<<dim3(N / 64, M / 64, 2), dim3(16, 16)>>>(a, b, out, M, N, K, halves);
+}
