@@ -133,7 +133,9 @@ def _other(machine: Machine, callee: Foreign, given: Call) -> Value:
 
 
 def _plain(machine: Machine, callee: Foreign, given: Call) -> Value:
-    return PLAIN
+    """A pointer that goes through `int` still leads to its tensor."""
+    pointers = [atom for atom in only(Foreign, given.get(0)) if atom.path == "<plain>"]
+    return (Foreign("<plain>", join(callee.held, *(atom.held for atom in pointers))),)
 
 
 def _first(machine: Machine, callee: Foreign, given: Call) -> Value:
@@ -429,7 +431,7 @@ _ROWS: tuple[tuple[str, Handler], ...] = (
     (r"builtins\.(exec|eval)", refuse_code),
     (r"builtins\.(staticmethod|classmethod|property)|functools\.cached_property", _rebind),
     (r"builtins\.globals|functools\.wraps|types\.SimpleNamespace", _made),
-    (r"builtins\.(?!open)\w+|math\.\w+|<plain>", lambda _, callee, __: (Foreign("<plain>", callee.held),)),
+    (r"builtins\.(?!open)\w+|math\.\w+|<plain>", _plain),
     (r"functools\.(lru_)?cache", _memoise),
     (r"functools\.partial|types\.MethodType", _partial),
     (r"functools\.reduce", _reduce),
