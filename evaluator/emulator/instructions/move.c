@@ -25,7 +25,8 @@ void decode_move(Decoder *decoder) {
     const PtxType *type = decoder_take_type(decoder);
     const PtxOperand *to = decoder_operand(decoder, 0), *from = decoder_operand(decoder, 1);
     size_t parts = operand_length(to) * operand_length(from);
-    if (parts != 1 && ((parts != 2 && parts != 4) || type->bits < 8 * (int)parts)) {
+    bool both_vectors = operand_length(to) > 1 && operand_length(from) > 1;
+    if (both_vectors || (parts != 1 && ((parts != 2 && parts != 4) || type->bits < 8 * (int)parts))) {
         decoder_fail(decoder, "");
     } else if (operand_length(to) > 1) {
         unpack(decoder, to->items, parts, type->bits, decoder_input(decoder, from, type->name));
