@@ -71,8 +71,8 @@ APPLY(32)
 APPLY(64)
 
 static Flow update_memory(Warp *warp, const Op *op, Mask mask) {
-    uint32_t bytes = op->memory.bytes;
-    Addresses addresses = access_addresses(warp, op, bytes);
+    uint32_t bytes = op->memory.bytes, scale = warp->block->grid->selection.ticket_scale;
+    Addresses addresses = access_addresses(warp, op, (uint32_t)op->variant);
     Access access;
     access_begin(&access, warp, op, ACCESS_ATOMIC, bytes);
     for (Mask pending = mask; pending; pending &= ~access.mask) {
@@ -80,6 +80,7 @@ static Flow update_memory(Warp *warp, const Op *op, Mask mask) {
         EACH_LANE_IN(lane, access.mask) {
             uint64_t b = warp_read(warp, op_inputs(op)[1], lane),
                      c = warp_read(warp, op_inputs(op)[op->inputs - 1], lane);
+            if (scale && op->result_used && ((const UpdateRow *)op->detail)->update == update_add) b *= scale;
             uint64_t old = (bytes == 2   ? apply_16
                             : bytes == 4 ? apply_32
                                          : apply_64)(access.base + access.offsets[lane],
@@ -102,7 +103,7 @@ static const UpdateRow *take_update(Decoder *decoder, const PtxType **type) {
     return ROWS;
 }
 
-/* A vector is atomic element by element. */
+/* A vector is atomic element by element, but aligned as a whole. `variant` is the alignment. */
 void decode_atomic(Decoder *decoder) {
     MemoryForm form = {.order = ORDER_RELAXED, .count = 1};
     PtxSpace space = decoder_take_space(decoder);
@@ -112,9 +113,11 @@ void decode_atomic(Decoder *decoder) {
     const PtxType *type;
     const UpdateRow *row = take_update(decoder, &type);
     size_t outputs = string_equals(decoder->name, "atom"), values = string_starts_with(row->spellings, "cas") ? 2 : 1;
+    if (decoder->failed) return;
     form.bytes = (uint8_t)(type->bits / 8);
     Reg address = decoder_address(decoder, decoder_operand(decoder, outputs), space, &form);
-    for (size_t element = 0; element < (vector ? (size_t)(vector[1] - '0') : 1); element++) {
+    size_t count = vector ? (size_t)(vector[1] - '0') : 1;
+    for (size_t element = 0; element < count; element++) {
         Reg regs[4];
         if (outputs)
             regs[0] = decoder_output(decoder, decoder_item(decoder, decoder_operand(decoder, 0), element), type->name);
@@ -124,6 +127,7 @@ void decode_atomic(Decoder *decoder) {
         Op *op = decoder_emit(decoder, OP_ATOMIC, update_memory, regs, outputs, values + 1);
         op->memory = form;
         op->detail = row;
+        op->variant = form.bytes * (element ? 1 : (int)count);
         op->unit = UNIT_MEMORY;
         form.displacement += form.bytes;
     }

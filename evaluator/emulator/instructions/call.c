@@ -3,6 +3,7 @@
 #include "evaluator/emulator/instructions/instructions.h"
 #include "evaluator/emulator/observer.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 1024, MAX_ARGUMENTS = 64, MAX_STACK_BYTES = 1 << 20, FRAME_ALIGNMENT = 128 };
@@ -32,6 +33,12 @@ static bool fits(const Call *call, const PtxFunction *callee) {
     return true;
 }
 
+/* Of the CUDA runtime, or of the driver: cudaMemcpy2D, cuTensorMapEncodeTiled. */
+static bool is_toolkit_function(const char *name) {
+    size_t prefix = string_starts_with(name, "cuda") ? 4 : string_starts_with(name, "cu") ? 2 : 0;
+    return prefix && isupper((unsigned char)name[prefix]);
+}
+
 /* What the device's own C library offers. Output is dropped. */
 static bool call_library(Warp *warp, const Op *op, uint32_t lane, const PtxFunction *callee) {
     if (string_equals(callee->name, "vprintf")) return true;
@@ -39,7 +46,7 @@ static bool call_library(Warp *warp, const Op *op, uint32_t lane, const PtxFunct
     ptx_plain_name(callee->name, name, sizeof name);
     if (string_equals(name, "__assertfail"))
         warp_fault(warp, op, lane, FAULT_BAD_LAUNCH, "an assertion fails");
-    else if (string_among(name, "malloc free") || string_starts_with(name, "__"))
+    else if (string_among(name, "malloc free") || string_starts_with(name, "__") || is_toolkit_function(name))
         warp_fault(warp, op, lane, FAULT_UNSUPPORTED, "the emulator cannot call `%s`", name);
     else
         warp_fault(warp, op, lane, FAULT_COMPILE_ERROR, "`%s` is declared and used, but never defined", name);

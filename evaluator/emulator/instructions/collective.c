@@ -1,7 +1,8 @@
-/* Operations among the lanes of a warp: shfl, vote, match, redux and bar.warp.sync (PTX ISA, sections 9.7.9 and
+/* Operations among the lanes of a warp: shfl, vote, match, redux, elect and bar.warp.sync (PTX ISA, sections 9.7.9 and
  * 9.7.13). Lanes may come to one from different places, so each offers its value when it arrives, and reads the others'
  * once all that its mask names have arrived or exited. */
 #include "evaluator/emulator/instructions/instructions.h"
+#include "evaluator/emulator/lanes/scalar.h"
 #include "evaluator/emulator/observer.h"
 
 #include <string.h>
@@ -31,6 +32,11 @@ RESULT(vote_any, -(uint32_t)(ballot(offered, members, lane) != 0))
 RESULT(vote_uniform, -(uint32_t)(match_any(offered, members, lane) == members))
 RESULT(match_all, match_any(offered, members, lane) == members ? members : 0)
 
+static uint32_t elect(__attribute__((unused)) const uint64_t *offered, Mask members,
+                      __attribute__((unused)) uint32_t lane) {
+    return mask_first(members);
+}
+
 #define REDUCTION(name, value)                                                                                         \
     static uint32_t name(const uint64_t *offered, Mask members, uint32_t lane) {                                       \
         uint32_t a = (uint32_t)offered[lane];                                                                          \
@@ -45,6 +51,8 @@ REDUCTION(reduce_min_u32, b < a ? b : a)
 REDUCTION(reduce_max_u32, b > a ? b : a)
 REDUCTION(reduce_min_s32, (int32_t)b < (int32_t)a ? b : a)
 REDUCTION(reduce_max_s32, (int32_t)b > (int32_t)a ? b : a)
+REDUCTION(reduce_min_f32, float_bits(least_f32(float_from_bits(a), float_from_bits(b))))
+REDUCTION(reduce_max_f32, float_bits(most_f32(float_from_bits(a), float_from_bits(b))))
 REDUCTION(reduce_and, (a & b))
 REDUCTION(reduce_or, a | b)
 REDUCTION(reduce_xor, a ^ b)
@@ -61,6 +69,7 @@ static const Collective COLLECTIVES[] = {
     {"vote.sync.all.pred", vote_all},
     {"vote.sync.any.pred", vote_any},
     {"vote.sync.uni.pred", vote_uniform},
+    {"elect.sync", elect},
     {"match.any.sync.b32 match.any.sync.b64", match_any},
     {"match.all.sync.b32 match.all.sync.b64", match_all},
     {"redux.sync.add.u32 redux.sync.add.s32", reduce_add},
@@ -68,6 +77,8 @@ static const Collective COLLECTIVES[] = {
     {"redux.sync.max.u32", reduce_max_u32},
     {"redux.sync.min.s32", reduce_min_s32},
     {"redux.sync.max.s32", reduce_max_s32},
+    {"redux.sync.min.f32", reduce_min_f32},
+    {"redux.sync.max.f32", reduce_max_f32},
     {"redux.sync.and.b32", reduce_and},
     {"redux.sync.or.b32", reduce_or},
     {"redux.sync.xor.b32", reduce_xor},
@@ -100,7 +111,7 @@ static bool finish(Warp *warp, const Op *op, Mask mask) {
     EACH_LANE_IN(lane, collective->result ? mask : 0) {
         uint32_t result = collective->result(warp->offered, warp->members[lane] & warp->live, lane);
         warp_write(warp, op->regs[0], lane, result);
-        warp_write(warp, op->regs[1], lane, -(uint32_t)(result != 0));
+        warp_write(warp, op->regs[1], lane, -(uint32_t)(collective->result == elect ? result == lane : result != 0));
     }
     return OBSERVE(warp->block->grid, collective, warp, op, mask, op->variant < SHUFFLES ? sources : NULL);
 }
@@ -166,7 +177,9 @@ static int find_variant(Decoder *decoder) {
 /* All but the barrier have the form `result[|predicate], value, ..., mask`. */
 void decode_collective(Decoder *decoder) {
     int variant = find_variant(decoder);
-    size_t inputs = variant < SHUFFLES ? 4 : COLLECTIVES[variant].result ? 2 : 1, outputs = inputs > 1 ? 2 : 0;
+    const Collective *collective = &COLLECTIVES[variant];
+    size_t inputs = variant < SHUFFLES ? 4 : collective->result && collective->result != elect ? 2 : 1;
+    size_t outputs = variant < SHUFFLES || collective->result ? 2 : 0;
     const char *type = strrchr(decoder->instruction->opcode, '.');
     if (decoder->failed) return;
     Reg regs[6];
@@ -194,5 +207,6 @@ static Flow read_active_mask(Warp *warp, const Op *op, Mask mask) {
 
 void decode_active_mask(Decoder *decoder) {
     Reg result = decoder_output(decoder, decoder_operand(decoder, 0), decoder_take_type(decoder)->name);
+    decoder->program->reads_active_mask = true;
     decoder_emit(decoder, OP_READ, read_active_mask, &result, 1, 0);
 }

@@ -33,8 +33,11 @@ void fragment_locate(const Fragment *fragment, uint32_t index, uint32_t lane, ui
     bool in_pairs = fragment->role == FRAGMENT_ACCUMULATOR && fragment->type->bits == 32;
     uint32_t part = in_pairs || fragment->type->bits == 16 ? 2 : 1, tile = in_pairs ? index / 2 : index;
     uint32_t down = fragment->lines / 8, along = fragment->length / (4 * part);
-    *line = 8 * (fragment->role == FRAGMENT_B ? tile / along : tile % down) + lane / 4;
-    *place = 4 * part * (fragment->role == FRAGMENT_B ? tile % along : tile / down) + part * (lane % 4);
+    /* The tiles of B run along its lines first, and the others down. */
+    bool is_b = fragment->role == FRAGMENT_B;
+    uint32_t run = is_b ? along : down, within = run > 1 ? tile % run : 0, runs = run > 1 ? tile / run : tile;
+    *line = 8 * (is_b ? runs : within) + lane / 4;
+    *place = 4 * part * (is_b ? within : runs) + part * (lane % 4);
     if (in_pairs) *place += index % 2;
 }
 
@@ -113,8 +116,8 @@ static void emit_transfer(Decoder *decoder, const Transfer *transfer, PtxSpace s
     op->detail = arena_copy(&decoder->program->arena, transfer, sizeof *transfer);
     op->unit = UNIT_MEMORY;
     op->blocks = true;
-    for (size_t i = count; transfer->loading && i < operand_length(values); i++)
-        decoder_compute(decoder, "mov.b32", decoder_output(decoder, &values->items[i], "b32"), regs[i % count]);
+    for (size_t i = outputs; outputs && i < operand_length(values); i++)
+        decoder_compute(decoder, "mov.b32", decoder_output(decoder, &values->items[i], "b32"), regs[i % outputs]);
 }
 
 void decode_wmma(Decoder *decoder) {

@@ -6,6 +6,7 @@
 
 /* X(names, the function that decodes them) */
 #define INSTRUCTIONS(X)                                                                                                \
+    X("addc subc madc", decode_carry)                                                                                  \
     X("setp set", decode_compare)                                                                                      \
     X("selp", decode_select)                                                                                           \
     X("mov", decode_move)                                                                                              \
@@ -25,7 +26,7 @@
     X("call", decode_call)                                                                                             \
     X("ret", decode_return)                                                                                            \
     X("bar barrier", decode_barrier)                                                                                   \
-    X("shfl vote match redux", decode_collective)                                                                      \
+    X("shfl vote match redux elect", decode_collective)                                                                \
     X("activemask", decode_active_mask)                                                                                \
     X("wmma", decode_wmma)                                                                                             \
     X("mma", decode_mma)                                                                                               \

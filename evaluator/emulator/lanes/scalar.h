@@ -47,6 +47,15 @@ SCALAR uint64_t reverse_bits(uint64_t a) {
 
 SCALAR uint32_t leading_zeros(uint64_t a) { return a ? (uint32_t)__builtin_clzll(a) : 64; }
 
+/* The `offset`-th set bit from `base`, counting that one: upward if it is positive, and downward if negative. */
+SCALAR uint32_t find_set_bit(uint32_t bits, uint32_t base, int32_t offset) {
+    if (!offset) return base < 32 && bits >> base & 1 ? base : UINT32_MAX;
+    int32_t step = offset > 0 ? 1 : -1;
+    for (uint32_t place = base; place < 32; place += (uint32_t)step)
+        if (bits >> place & 1 && !(offset -= step)) return place;
+    return UINT32_MAX;
+}
+
 SCALAR uint64_t join(uint32_t low, uint32_t high) { return (uint64_t)high << 32 | low; }
 
 SCALAR uint32_t permute_byte(uint32_t a, uint32_t b, uint32_t selector) {
@@ -74,6 +83,15 @@ SCALAR uint32_t dot_bytes(uint32_t a, bool a_signed, uint32_t b, bool b_signed, 
     return sum;
 }
 
+/* The two halves of `a`, times the two low bytes of `b`. */
+SCALAR uint32_t dot_halves(uint32_t a, uint32_t b, bool is_signed, uint32_t sum) {
+    for (int i = 0; i < 2; i++) {
+        int32_t x = (int32_t)(a >> 16 * i & 0xffff), y = (int32_t)(b >> 8 * i & 255);
+        sum += (uint32_t)(is_signed ? ((x ^ 0x8000) - 0x8000) * ((y ^ 128) - 128) : x * y);
+    }
+    return sum;
+}
+
 /* A NaN loses to a number, and -0 is less than +0. */
 SCALAR float least_f32(float a, float b) {
     return a == b ? float_from_bits(float_bits(a) | float_bits(b)) : a < b || b != b ? a : b;
@@ -91,6 +109,13 @@ SCALAR double most_f64(double a, double b) {
 SCALAR float flush(float a) { return fabsf(a) < 0x1p-126f ? copysignf(0, a) : a; }
 SCALAR float saturate(float a) { return a > 0 ? LEAST(a, 1.0f) : 0; }
 SCALAR float rectify(float a) { return a < 0 ? 0 : a; }
+
+SCALAR float low_float(uint64_t pair) { return float_from_bits((uint32_t)pair); }
+SCALAR float high_float(uint64_t pair) { return float_from_bits((uint32_t)(pair >> 32)); }
+SCALAR uint64_t pair_of(float low, float high) { return join(float_bits(low), float_bits(high)); }
+SCALAR uint64_t fma_pairs(uint64_t a, uint64_t b, uint64_t c) {
+    return pair_of(fmaf(low_float(a), low_float(b), low_float(c)), fmaf(high_float(a), high_float(b), high_float(c)));
+}
 
 SCALAR float power_of_two(int32_t exponent) { return float_from_bits((uint32_t)(exponent + 127) << 23); }
 
