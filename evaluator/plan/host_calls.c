@@ -259,6 +259,10 @@ static bool stop(Arguments *call) {
     return REFUSE(FAULT_BAD_LAUNCH, "`solve` gives up here, with exit, abort or throw");
 }
 
+static bool use_clusters(Arguments *call) {
+    return REFUSE(FAULT_UNSUPPORTED, "the emulator cannot run thread block clusters");
+}
+
 static const struct {
     const char *name;
     uint8_t bytes[5]; /* of each parameter */
@@ -277,6 +281,7 @@ static const struct {
     {"__whet_kernel_attribute", {8, 8}, kernel_attribute},
     {"__whet_allow_shared", {8, 8}, allow_shared},
     {"__whet_occupancy", {8, 8, 8}, occupancy},
+    {"__whet_use_clusters", {0}, use_clusters},
     {"__whet_exit", {8}, stop},
     {"malloc", {8}, allocate_host},
     {"free", {8}, release_host},

@@ -110,7 +110,12 @@ bool limits_device_attribute(const Hardware *hardware, int attribute, int64_t *v
         {cudaDevAttrMaxRegistersPerMultiprocessor, HARDWARE_REGISTERS_PER_SM},
         {cudaDevAttrTotalConstantMemory, 65536},
         {cudaDevAttrL2CacheSize, (int64_t)hardware->l2_bytes},
+        {cudaDevAttrReservedSharedMemoryPerBlock, hardware->major >= 8 ? 1024 : 0},
         {cudaDevAttrCooperativeLaunch, 1},
+        {cudaDevAttrConcurrentKernels, 1},
+        {cudaDevAttrUnifiedAddressing, 1},
+        {cudaDevAttrMemoryPoolsSupported, 1},
+        {cudaDevAttrClusterLaunch, hardware->major >= 9},
     };
     for (size_t i = 0; i < COUNT_OF(attributes); i++) {
         if (attributes[i].attribute != attribute) continue;

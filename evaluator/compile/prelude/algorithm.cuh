@@ -16,6 +16,16 @@ template <class T> constexpr T max(initializer_list<T> values) {
     return most;
 }
 
+template <class First, class Second> struct pair {
+    First first;
+    Second second;
+};
+template <class First, class Second> constexpr pair<First, Second> make_pair(First a, Second b) { return {a, b}; }
+
+template <class Iterator, class T> constexpr void fill(Iterator at, Iterator end, const T& value) {
+    for (; at != end; ++at) *at = value;
+}
+
 template <class T> constexpr void swap(T& a, T& b) {
     T kept = a;
     a = b;

@@ -1,6 +1,9 @@
 // Stands in for <cfloat>.
 #pragma once
 
+#define FLT_RADIX 2
+#define FLT_DIG 6
+#define FLT_TRUE_MIN 0x1p-149f
 #define FLT_MANT_DIG 24
 #define FLT_MAX_EXP 128
 #define FLT_MIN_EXP (-125)

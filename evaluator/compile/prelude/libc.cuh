@@ -83,14 +83,24 @@ struct FILE;
 #define stdout ((FILE*)0)
 #define stderr ((FILE*)0)
 template <class... Values> inline int fprintf(FILE*, const char*, Values...) { return 0; }
+template <class... Values> inline int snprintf(char* text, size_t size, const char*, Values...) { return size ? *text = 0 : 0; }
 inline int fputs(const char*, FILE*) { return 0; }
 inline int puts(const char*) { return 0; }
 inline int fflush(FILE*) { return 0; }
+inline void perror(const char*) {}
+
+// For a test driver, which never runs: these are not defined.
+#define RAND_MAX INT_MAX
+int rand(), atoi(const char*), memcmp(const void*, const void*, size_t);
+void srand(unsigned);
+long time(long*);
 
 namespace std {
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 using ::intptr_t, ::uintptr_t, ::size_t, ::ptrdiff_t;
 using ::abort, ::exit, ::malloc, ::calloc, ::free, ::memcpy, ::memset, ::printf, ::fprintf, ::fputs, ::puts, ::fflush;
+using ::snprintf, ::perror, ::rand, ::srand, ::atoi, ::memcmp, ::time;
+using ::lround, ::nearbyint, ::hypot, ::frexp, ::asin, ::acos, ::exp2f, ::log2f, ::log1pf, ::expm1f, ::roundf, ::sinf, ::cosf;
 using ::abs, ::fabs, ::fmax, ::fmin, ::fma, ::fmod, ::copysign, ::ceil, ::floor, ::round, ::trunc, ::rint;
 using ::sqrt, ::cbrt, ::pow, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::erf, ::erfc, ::ldexp;
 using ::sin, ::cos, ::tan, ::tanh, ::sinh, ::cosh, ::atan, ::atan2, ::isnan, ::isinf, ::isfinite, ::signbit;

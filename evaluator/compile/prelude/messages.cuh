@@ -6,7 +6,9 @@ struct ostream {
     template <class T> const ostream& operator<<(const T&) const { return *this; }
 };
 constexpr ostream cout, cerr, clog;
-constexpr char endl = '\n';
+constexpr char endl = '\n', flush = 0, fixed = 0, scientific = 0;
+constexpr int setprecision(int) { return 0; }
+constexpr int setw(int) { return 0; }
 
 struct string {
     string(const char* = "") {}

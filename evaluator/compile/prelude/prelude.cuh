@@ -8,4 +8,7 @@
 #define main __whet_main
 
 #include <whet/libc.cuh>
+#include <whet/type_traits.cuh>
+#include <whet/limits.cuh>
 #include <whet/runtime.cuh>
+#include <whet/vector.cuh>

@@ -14,6 +14,7 @@ long long __whet_device_memory();
 long long __whet_kernel_attribute(const void* kernel, long long attribute);
 void __whet_allow_shared(const void* kernel, long long bytes);
 long long __whet_occupancy(const void* kernel, long long threads, size_t dynamic_shared);
+void __whet_use_clusters();
 void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared, void** arguments, long long cooperative);
 }
 
@@ -32,12 +33,24 @@ void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared,
 #define cudaDeviceGetAttribute __whet_cudaDeviceGetAttribute
 #define cudaFuncGetAttributes __whet_cudaFuncGetAttributes
 #define cudaOccupancyMaxActiveBlocksPerMultiprocessor __whet_cudaOccupancyMaxActiveBlocksPerMultiprocessor
+#define cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags __whet_cudaOccupancyMaxActiveBlocksPerMultiprocessor
 #define cudaStreamCreateWithFlags __whet_cudaStreamCreateWithFlags
 #define cudaStreamDestroy __whet_cudaStreamDestroy
 #define cudaStreamWaitEvent __whet_cudaStreamWaitEvent
 #define cudaEventCreateWithFlags __whet_cudaEventCreateWithFlags
 #define cudaEventRecord __whet_cudaEventRecord
 #define cudaEventDestroy __whet_cudaEventDestroy
+
+// A plan has no step for these. To call one is `unsupported`, not a compile error.
+#define cudaMemcpy2DAsync cudaMemcpy2D
+#define cudaMemset2DAsync cudaMemset2D
+cudaError_t cudaMemcpy2D(void*, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t = 0);
+cudaError_t cudaMemset2D(void*, size_t, int, size_t, size_t, cudaStream_t = 0);
+cudaError_t cudaMallocHost(void*, size_t, unsigned = 0), cudaHostAlloc(void*, size_t, unsigned), cudaFreeHost(void*);
+cudaError_t cudaMallocManaged(void*, size_t, unsigned = 0), cudaMallocPitch(void*, size_t*, size_t, size_t);
+cudaError_t cudaMemGetInfo(size_t*, size_t*), cudaDeviceReset();
+cudaError_t cudaGetDriverEntryPoint(const char*, void**, unsigned long long, void* = 0);
+cudaError_t cudaGetDriverEntryPointByVersion(const char*, void**, unsigned, unsigned long long, void* = 0);
 
 #define __WHET_API static __forceinline__ cudaError_t
 #define __WHET_DOES(...) { __VA_ARGS__; return cudaSuccess; }
@@ -115,6 +128,7 @@ template <class T> __WHET_API cudaFuncSetAttribute(T* kernel, cudaFuncAttribute 
     __WHET_DOES(if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) __whet_allow_shared((const void*)kernel, value))
 template <class T> __WHET_API cudaFuncSetCacheConfig(T*, cudaFuncCache) __WHET_DOES()
 __WHET_API cudaDeviceSetCacheConfig(cudaFuncCache) __WHET_DOES()
+__WHET_API cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) __WHET_DOES()
 
 // The numbers are those of CUfunction_attribute.
 template <class T> __WHET_API cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
@@ -127,7 +141,7 @@ template <class T> __WHET_API cudaFuncGetAttributes(cudaFuncAttributes* attribut
     return cudaSuccess;
 }
 
-template <class T> __WHET_API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads, size_t shared)
+template <class T> __WHET_API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads, size_t shared, unsigned = 0)
     __WHET_DOES(*blocks = __whet_occupancy((const void*)kernel, threads, shared))
 
 template <class T> __WHET_API cudaOccupancyMaxPotentialBlockSize(int* grid, int* block, T kernel, size_t shared = 0, int limit = 0) {
@@ -144,6 +158,23 @@ template <class T> __WHET_API cudaLaunchKernel(T* kernel, dim3 grid, dim3 block,
     __WHET_DOES(const dim3 shape[] = {grid, block}; __whet_launch((const void*)kernel, shape, shared, arguments, 0))
 template <class T> __WHET_API cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0, cudaStream_t = 0)
     __WHET_DOES(const dim3 shape[] = {grid, block}; __whet_launch((const void*)kernel, shape, shared, arguments, 1))
+
+// The other attributes are hints, or let kernels overlap, which one stream never does.
+__WHET_API cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
+    bool cooperative = false;
+    for (const cudaLaunchAttribute* at = config->attrs; at != config->attrs + config->numAttrs; at++) {
+        if (at->id == cudaLaunchAttributeCooperative) cooperative = at->val.cooperative;
+        if (at->id == cudaLaunchAttributeClusterDimension && at->val.clusterDim.x * at->val.clusterDim.y * at->val.clusterDim.z > 1)
+            __whet_use_clusters();
+    }
+    const dim3 shape[] = {config->gridDim, config->blockDim};
+    __whet_launch(kernel, shape, config->dynamicSmemBytes, arguments, cooperative);
+    return cudaSuccess;
+}
+
+template <class... Parameters>
+__WHET_API cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...), std::decay_t<Parameters>... values)
+    __WHET_DOES(void* arguments[] = {&values..., nullptr}; cudaLaunchKernelExC(config, (const void*)kernel, arguments))
 
 #undef __WHET_API
 #undef __WHET_DOES
