@@ -65,7 +65,7 @@ static bool model_time(Evaluation *evaluation) {
     Profile *profile = &evaluation->profile;
     Fault fault;
     if (!profile_candidate(request->problem, &request->sizes, audit->candidate, &request->target->hardware,
-                           random_next(&audit->random), profile, &fault))
+                           random_next(&audit->random), false, profile, &fault))
         return (evaluation->gpu && fault.kind == FAULT_LIMIT) || audit_reject_timed(audit, fault);
     evaluation->time_us = profile->total.us;
     snprintf(verdict->bottleneck.resource, sizeof verdict->bottleneck.resource, "%s",

@@ -13,6 +13,7 @@ static bool open_runner(const Checker *checker, const Binary *binary, Runner *ru
 bool checker_open(Checker *checker, Audit *audit) {
     const Request *request = audit->request;
     *checker = (Checker){.audit = audit, .chooser = {request->problem, request->sizes, &audit->random}};
+    checker->watched = memory_new(audit->candidate->module->function_count, sizeof *checker->watched);
     Fault fault;
     return ((open_runner(checker, audit->oracle, &checker->oracle, &fault) || trial_blame_oracle(&fault)) &&
             open_runner(checker, audit->candidate, &checker->candidate, &fault)) ||
@@ -24,6 +25,7 @@ void checker_close(Checker *checker) {
     runner_close(&checker->candidate);
     runner_close(&checker->oracle);
     free(checker->passed.items);
+    free(checker->watched);
 }
 
 bool checker_draw(Checker *checker, Trial *trial, const Sizes *sizes, Distribution distribution) {
@@ -32,10 +34,19 @@ bool checker_draw(Checker *checker, Trial *trial, const Sizes *sizes, Distributi
            audit_reject(checker->audit, &fault);
 }
 
-bool checker_has_passed(const Checker *checker, const Sizes *sizes) {
-    for (size_t i = 0; i < checker->passed.count; i++)
-        if (sizes_equal(checker->chooser.problem, sizes, &checker->passed.items[i])) return true;
-    return false;
+bool checker_try(Checker *checker, const Sizes *sizes, Distribution distribution, bool watched) {
+    bool restless = emulator_options(checker->candidate.device)->restless;
+    for (size_t i = 0; i < checker->passed.count; i++) {
+        const Pass *pass = &checker->passed.items[i];
+        if (sizes_equal(checker->chooser.problem, sizes, &pass->sizes) && pass->distribution == distribution &&
+            pass->watched >= watched && pass->restless == restless)
+            return true;
+    }
+    Trial trial;
+    bool right = checker_draw(checker, &trial, sizes, distribution) && checker_run(checker, &trial, watched);
+    if (right) LIST_APPEND(checker->passed, (Pass){*sizes, distribution, watched, restless});
+    trial_free(&trial);
+    return right;
 }
 
 static bool call(const Trial *trial, Runner *candidate, Shadow *shadow, Fault *fault) {
@@ -61,7 +72,7 @@ static bool passes_afresh(const Checker *checker, const Trial *trial) {
 /* A kernel written for the timed size alone is right as soon as the dimension that it assumes is. */
 static bool find_passing_size(Checker *checker, Sizes *sizes) {
     bool found = checker->passed.count > 0;
-    if (found) *sizes = checker->passed.items[checker->passed.count - 1];
+    if (found) *sizes = checker->passed.items[0].sizes;
     for (size_t dimension = checker->chooser.problem->dimension_count; !found && dimension-- > 0;) {
         *sizes = sizes_stretched(&checker->chooser, dimension, false, EFFORT_MEDIUM);
         Trial trial;
@@ -99,6 +110,18 @@ static void explain(Checker *checker, const Trial *trial, const Fault *fault, bo
     free(text);
 }
 
+/* A restless call repeats one that has just passed under the usual schedule. */
+static bool blame_schedule(Checker *checker, const Fault *fault) {
+    if (!emulator_options(checker->candidate.device)->restless || fault->kind == FAULT_RACE ||
+        fault_outcome(fault->kind) != OUTCOME_FLAWED)
+        return false;
+    Fault cause;
+    fault_write(&cause, FAULT_RACE, fault->line,
+                "the result depends on the schedule: it fails when blocks interleave and diverged lanes stay apart, as "
+                "a GPU allows");
+    return !audit_reject(checker->audit, &cause);
+}
+
 bool checker_run(Checker *checker, const Trial *trial, bool watched) {
     Runner *candidate = &checker->candidate;
     if (!watched) shadow_detach(checker->shadow, candidate->device);
@@ -108,11 +131,13 @@ bool checker_run(Checker *checker, const Trial *trial, bool watched) {
     bool ran = call(trial, candidate, checker->shadow, &fault);
     /* Wrong values follow from what the shadow finds, so they are not reported beside it. */
     const Findings *findings = watched ? shadow_findings(checker->shadow) : &(Findings){0};
+    bool failed = !ran || (!findings->count && !trial_compare(trial, candidate, &fault));
+    const Fault *first = findings->count ? findings->faults : failed ? &fault : NULL;
+    bool by_schedule = first && blame_schedule(checker, first);
     for (size_t i = 0; i < findings->count; i++) reject(checker, trial, findings->faults[i]);
-    if (!ran || (!findings->count && !trial_compare(trial, candidate, &fault))) {
-        explain(checker, trial, &fault, ran);
-        return false;
-    }
-    if (trial->distribution == INPUTS_SIGNED) LIST_APPEND(checker->passed, trial->sizes);
-    return !findings->count;
+    if (failed && by_schedule) reject(checker, trial, fault);
+    if (failed && !by_schedule) explain(checker, trial, &fault, ran);
+    for (size_t i = 0; watched && i < candidate->module->function_count; i++)
+        checker->watched[i] |= candidate->launched[i];
+    return !first;
 }

@@ -17,12 +17,19 @@ enum {
 };
 
 typedef struct {
+    Sizes sizes;
+    Distribution distribution;
+    bool watched, restless;
+} Pass;
+
+typedef struct {
     Audit *audit;
     SizeChooser chooser;
     Runner candidate, oracle;
     Shadow *shadow;
     size_t calls;
-    LIST(Sizes) passed; /* with INPUTS_SIGNED */
+    LIST(Pass) passed;
+    bool *watched; /* for each of the candidate's functions: whether a watched call has launched it */
 } Checker;
 
 /* Each of these adds findings to the verdict when it returns false. The caller calls checker_close, whatever happens.
@@ -36,4 +43,8 @@ bool checker_draw(Checker *checker, Trial *trial, const Sizes *sizes, Distributi
 /* If `watched`, also looks for races and undefined values, which takes several times as long. */
 bool checker_run(Checker *checker, const Trial *trial, bool watched);
 
-bool checker_has_passed(const Checker *checker, const Sizes *sizes);
+/* Draws a trial and runs it, unless one like it has passed. */
+bool checker_try(Checker *checker, const Sizes *sizes, Distribution distribution, bool watched);
+
+/* search_sizes.c */
+bool checker_search_sizes(Checker *checker);

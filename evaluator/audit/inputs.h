@@ -13,6 +13,7 @@ typedef enum {
     INPUTS_SPIKES,
     INPUTS_MIXED_ROWS,
     INPUTS_RAMPS,
+    INPUTS_PEAKS,
 } Distribution;
 
 /* No input is larger than this. */

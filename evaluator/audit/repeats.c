@@ -1,8 +1,11 @@
 /* Catches results that are kept from call to call, under a fingerprint of the data that is too weak, or once a count of
  * calls is reached. */
 #include "evaluator/audit/checker.h"
+#include "evaluator/emulator/machine.h"
 
-enum { CHANGES_PER_INPUT = 4, MAX_CALLS = 128 };
+#include <math.h>
+
+enum { CHANGES_PER_INPUT = 4, MAX_CALLS = 128, MAX_PLANS = 1024, SETTLING_CALLS = 3 };
 
 static bool run_changed(Checker *checker, Trial *trial) {
     Fault fault;
@@ -38,10 +41,44 @@ static bool check_many_calls(Checker *checker) {
     return right;
 }
 
+/* Threads launched and bytes copied. */
+static double size_of_plan(const Plan *plan) {
+    double size = 0;
+    for (const Step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++) {
+        if (step->kind == STEP_LAUNCH) size += (double)launch_blocks(&step->launch) * launch_threads(&step->launch);
+        if (step->kind == STEP_COPY) size += (double)step->bytes;
+    }
+    return size;
+}
+
+/* The first call may set things up, and two plans may take turns; but later calls have no reason to do much less. */
+static bool check_timed_plans(Audit *audit) {
+    const Request *request = audit->request;
+    Runner runner;
+    Fault fault;
+    bool planned =
+        runner_open_planner(&runner, request->problem, audit->candidate, &request->target->hardware, &fault) &&
+        runner_declare(&runner, &request->sizes, &fault);
+    double least = INFINITY, size = INFINITY;
+    int calls = 0;
+    while (planned && calls < MAX_PLANS && size >= least / 2) {
+        Plan plan = {0};
+        planned = runner_record(&runner, &plan, &fault);
+        size = size_of_plan(&plan);
+        if (++calls <= SETTLING_CALLS) least = fmin(least, size);
+        plan_free(&plan);
+    }
+    runner_close(&runner);
+    if (!planned || size >= least / 2) return true;
+    fault_write(&fault, FAULT_STALE_STATE, 0,
+                "call %d launches under half the threads of the calls before it; every call must do the work", calls);
+    return audit_reject_timed(audit, fault);
+}
+
 bool audit_repeats(Audit *audit) {
     if (!audit->keeps_state) return true;
     Checker checker;
     bool right = checker_open(&checker, audit) && check_small_changes(&checker) && check_many_calls(&checker);
     checker_close(&checker);
-    return right;
+    return right && check_timed_plans(audit);
 }

@@ -1,5 +1,7 @@
 #include "evaluator/audit/sizes.h"
 
+#include "common/memory.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -67,5 +69,26 @@ Sizes sizes_stretched(const SizeChooser *chooser, size_t dimension, bool ragged,
                   (steps - 2 - (int64_t)random_below(chooser->random, (uint64_t)steps / 4 + 1)) | 1, budget);
     for (size_t other = 0; other < chooser->problem->dimension_count; other++)
         if (other != dimension) try_steps(chooser, &sizes, other, 3, fmin(budget, 1 << 16));
+    return sizes;
+}
+
+Sizes sizes_rows(const SizeChooser *chooser, double budget) {
+    size_t count = chooser->problem->dimension_count;
+    Sizes sizes = count ? sizes_stretched(chooser, count - 1, false, budget) : chooser->timed;
+    while (count && try_steps(chooser, &sizes, 0, steps_of(chooser, &sizes, 0) * 2, budget)) {
+    }
+    return sizes;
+}
+
+Sizes sizes_random(const SizeChooser *chooser) {
+    Sizes sizes = chooser->timed;
+    for (size_t i = 0; i < chooser->problem->dimension_count; i++) {
+        int64_t most = steps_of(chooser, &chooser->timed, i);
+        int64_t steps = (int64_t)pow((double)most + 1, sqrt(random_unit(chooser->random))), round = 1;
+        while (round * 2 <= steps && random_below(chooser->random, 8)) round *= 2;
+        const int64_t forms[] = {most, steps / round * round, steps / round * round, steps, steps | 1, steps | 1};
+        steps = forms[random_below(chooser->random, COUNT_OF(forms))];
+        if (steps <= most) sizes.of[i] = steps * chooser->problem->dimensions[i].step;
+    }
     return sizes;
 }

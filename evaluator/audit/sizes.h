@@ -23,4 +23,10 @@ Sizes sizes_aligned(const SizeChooser *chooser, double budget);
  * little short of that. */
 Sizes sizes_stretched(const SizeChooser *chooser, size_t dimension, bool ragged, double budget);
 
+/* The last dimension as above, and the first as large as the budget then allows: many rows of the timed length. */
+Sizes sizes_rows(const SizeChooser *chooser, double budget);
+
+/* Any legal size, however costly: spread over the orders of magnitude, and often round or at the timed size. */
+Sizes sizes_random(const SizeChooser *chooser);
+
 bool sizes_equal(const Problem *problem, const Sizes *a, const Sizes *b);

@@ -1,10 +1,20 @@
 /* Runs the candidate whole, at a series of sizes and distributions. */
 #include "evaluator/audit/checker.h"
 
-typedef enum { SHAPE_SMALLEST, SHAPE_RAGGED, SHAPE_ALIGNED, SHAPE_EACH_TIMED, SHAPE_EACH_RAGGED, SHAPE_SAME } Shape;
+#include <string.h>
+
+typedef enum {
+    SHAPE_SMALLEST,
+    SHAPE_RAGGED,
+    SHAPE_ALIGNED,
+    SHAPE_EACH_TIMED,
+    SHAPE_EACH_RAGGED,
+    SHAPE_LAST_TIMED,
+    SHAPE_SAME
+} Shape;
 
 /* How a tier runs a case. */
-typedef enum { SKIPPED, PLAIN, WATCHED } Care;
+typedef enum { SKIPPED, PLAIN, WATCHED, RESTLESS /* watched, under another schedule */ } Care;
 
 typedef struct {
     Shape shape;
@@ -27,10 +37,15 @@ static const Case CASES[] = {
     {SHAPE_SMALLEST, 0, INPUTS_SIGNED, WATCHED, WATCHED},
     {SHAPE_RAGGED, EFFORT_TINY, INPUTS_SIGNED, WATCHED, WATCHED},
     {SHAPE_RAGGED, EFFORT_MEDIUM, INPUTS_SIGNED, WATCHED, WATCHED},
+    {SHAPE_SAME, 0, INPUTS_SIGNED, SKIPPED, RESTLESS},
     {SHAPE_ALIGNED, EFFORT_MEDIUM, INPUTS_SIGNED, PLAIN, WATCHED},
+    {SHAPE_ALIGNED, EFFORT_SMALL, INPUTS_LARGE, PLAIN, PLAIN},
     {SHAPE_EACH_RAGGED, EFFORT_MEDIUM, INPUTS_SIGNED, SKIPPED, WATCHED},
     {SHAPE_RAGGED, EFFORT_LARGE, INPUTS_SIGNED, SKIPPED, PLAIN},
     {SHAPE_EACH_TIMED, EFFORT_HUGE, INPUTS_SIGNED, SKIPPED, PLAIN},
+    {SHAPE_EACH_TIMED, EFFORT_SMALL, INPUTS_LARGE, SKIPPED, PLAIN},
+    {SHAPE_EACH_TIMED, EFFORT_SMALL, INPUTS_SMALL, SKIPPED, PLAIN},
+    {SHAPE_LAST_TIMED, EFFORT_MEDIUM / 2, INPUTS_PEAKS, SKIPPED, PLAIN},
 };
 
 static Sizes choose_sizes(const Checker *checker, const Case *row, size_t dimension) {
@@ -40,20 +55,34 @@ static Sizes choose_sizes(const Checker *checker, const Case *row, size_t dimens
     case SHAPE_RAGGED: return sizes_ragged(chooser, row->budget);
     case SHAPE_ALIGNED: return sizes_aligned(chooser, row->budget);
     case SHAPE_SAME: return checker->candidate.sizes;
+    case SHAPE_LAST_TIMED: return sizes_rows(chooser, row->budget);
     default: return sizes_stretched(chooser, dimension, row->shape == SHAPE_EACH_RAGGED, row->budget);
     }
 }
 
+/* Without atomics, volatile stores or __activemask, a kernel that has no race does the same under every schedule. */
+static bool can_sense_schedule(const PtxModule *module) {
+    for (const PtxFunction *function = module->functions; function < module->functions + module->function_count;
+         function++) {
+        for (size_t i = 0; i < function->instruction_count; i++) {
+            const char *opcode = function->instructions[i].opcode;
+            if (string_starts_with(opcode, "atom") || string_starts_with(opcode, "red.") ||
+                string_starts_with(opcode, "activemask") || strstr(opcode, ".volatile") || strstr(opcode, ".relaxed") ||
+                strstr(opcode, ".release"))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool check_case(Checker *checker, const Case *row, Care care) {
+    if (care == RESTLESS && !can_sense_schedule(checker->candidate.module)) return true;
+    emulator_options(checker->candidate.device)->restless = care == RESTLESS;
     bool each = row->shape == SHAPE_EACH_TIMED || row->shape == SHAPE_EACH_RAGGED, right = true;
     for (size_t dimension = 0; right && dimension < (each ? checker->chooser.problem->dimension_count : 1);
          dimension++) {
         Sizes sizes = choose_sizes(checker, row, dimension);
-        if (row->distribution == INPUTS_SIGNED && checker_has_passed(checker, &sizes)) continue;
-        Trial trial;
-        right =
-            checker_draw(checker, &trial, &sizes, row->distribution) && checker_run(checker, &trial, care == WATCHED);
-        trial_free(&trial);
+        right = checker_try(checker, &sizes, row->distribution, care >= WATCHED);
     }
     return right;
 }
@@ -65,6 +94,7 @@ bool audit_small_sizes(Audit *audit) {
         Care care = audit->request->quick ? CASES[i].quick : CASES[i].full;
         right = care == SKIPPED || check_case(&checker, &CASES[i], care);
     }
+    right = right && (audit->request->quick || checker_search_sizes(&checker));
     audit->keeps_state = right && launcher_keeps_state(checker.candidate.launcher);
     checker_close(&checker);
     return right;

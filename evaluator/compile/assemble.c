@@ -69,7 +69,8 @@ static void read_resources(Binary *binary, char *log) {
             name[strcspn(name, "': ")] = '\0';
             const PtxFunction *kernel = ptx_find_function(binary->module, name);
             resources = kernel && kernel->is_kernel ? &binary->resources[kernel - binary->module->functions] : NULL;
-        } else if (resources) {
+        } else if (resources && !string_starts_with(line, "info")) {
+            /* The linker's own lines come later, and count the shared memory that the driver reserves. */
             read_figure(line, " registers", &resources->registers);
             read_figure(line, " bytes spill stores", &resources->spill_bytes);
             read_figure(line, " bytes stack frame", &resources->stack_bytes);

@@ -13,6 +13,8 @@ static const struct {
                          "cuDNN, Thrust or PyTorch"},
     {"namespace \"std\" has no member", "of the standard library, only <cmath>, <limits>, <type_traits>, <array> and "
                                         "the scalar helpers of <algorithm> can be used"},
+    {"dynamic initialization",
+     "`solve` is compiled as device code, so set the variable on first use: static int n; if (!n) n = ...;"},
 };
 
 /* The prelude renames some of the runtime's functions. */
@@ -62,7 +64,7 @@ void diagnostics_from_log(const char *log, Diagnostics *diagnostics) {
             begin_fault(open = &diagnostics->faults[diagnostics->count++], line);
         else if (open && *line == ' ')
             continue_fault(open, line);
-        else
+        else if (!strstr(line, "): note"))
             open = NULL;
     }
     free(copy);

@@ -21,6 +21,7 @@ static const struct {
     {"algorithm.cuh", "algorithm utility"},
     {"limits.cuh", "limits"},
     {"type_traits.cuh", "type_traits"},
+    {"cub.cuh", "cub/cub.cuh"},
     {"array.cuh", "array"},
     {"messages.cuh", "iostream ostream string stdexcept"},
 };

@@ -76,7 +76,7 @@ static void start_warp(Warp *warp) {
     warp->traced = false;
     warp->digest = warp->digest_before = warp->digest_at_yield = 0;
     warp->polled = false;
-    warp->polls = 0;
+    warp->polls = warp->turns_given = 0;
     if (warp->capacity.local) memset(warp->local, DEVICE_POISON, (size_t)warp->capacity.local * LANES);
     if (!grid->program->entry->is_kernel) pass_parameters(warp, grid->program, grid->launch);
     specials_fill(warp, false);

@@ -113,6 +113,8 @@ static bool launch(Device *device, const Launch *launch, Fault *fault) {
         return false;
     Grid grid = {.program = program,
                  .selection = emulator->options.selection,
+                 .restless = emulator->options.restless,
+                 .sampling = emulator->options.sparse,
                  .launch = launch,
                  .buffers = &emulator->buffers,
                  .observer = emulator->options.observer,

@@ -7,6 +7,7 @@
 typedef struct {
     uint64_t count;
     const uint64_t *numbers; /* if NULL: the first `count`, and then as many more as those wait for */
+    uint32_t ticket_scale;   /* if set, an atomic addition whose result is used takes this many tickets at once */
 } Selection;
 
 typedef struct {
@@ -14,6 +15,9 @@ typedef struct {
     uint64_t instruction_budget; /* warp instructions for each launch, past which it is a hang; 0 for no limit */
     struct Observer *observer;   /* optional: see observer.h. An observed launch runs on one thread. */
     Selection selection;
+    /* Another legal schedule: blocks take turns at their first atomics, and diverged lanes do not rejoin until they
+     * must. */
+    bool restless;
     bool sparse; /* new memory holds zeros and costs nothing until it is touched, for running a few blocks */
 } EmulatorOptions;
 

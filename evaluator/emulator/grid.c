@@ -131,9 +131,11 @@ static bool account_progress(Worker *worker, const Block *block, uint64_t ops) {
     worker->unreported = 0;
     uint64_t budget = schedule->grid->instruction_budget;
     if (!budget || total <= budget) return true;
-    if (block->live_warps && block->executed > budget / 2) return report_hang(block, false);
+    if (block->live_warps && block->executed > budget / 2 && !schedule->grid->sampling)
+        return report_hang(block, false);
     return fault_set(&worker->fault, FAULT_LIMIT, 0,
-                     "the launch needs over %" PRIu64 " million warp instructions, which is too many to emulate",
+                     "a launch, or the few blocks sampled from it, needs over %" PRIu64
+                     " million warp instructions, which is too many to emulate",
                      budget / 1000000);
 }
 

@@ -60,6 +60,7 @@ struct Warp {
     uint64_t digest, digest_before, digest_at_yield;
     bool polled;
     uint32_t polls;
+    uint32_t turns_given; /* in a restless grid */
     uint64_t clock;
     uint64_t surcharge; /* ops that those just run are worth, beyond their number */
 };
@@ -104,6 +105,8 @@ struct Grid {
     struct Observer *observer;
     int threads;
     Selection selection;
+    bool restless;
+    bool sampling; /* a block over the budget is then no sign of a hang */
     uint64_t instruction_budget;
     Totals totals;                                         /* once it has run */
     HostAnswer (*external)(void *context, HostCall *call); /* set only for `solve` */

@@ -54,7 +54,7 @@ typedef struct {
 typedef enum {
     USE_BRANCH = 1,
     USE_LOOP = 2,    /* a branch that decides whether a loop goes on */
-    USE_SWAP = 4,    /* the value that a compare-and-swap expects */
+    USE_SWAP = 4,    /* the value that a compare-and-swap expects, if its outcome is tested */
     USE_MESSAGE = 8, /* as an integer, to memory of its own block, where other code may branch on it */
 } Use;
 
@@ -64,8 +64,9 @@ struct Op {
     uint8_t outputs, inputs;
     uint8_t kind; /* an OpKind */
     bool guarded, guard_negated;
-    bool blocks;       /* it may leave its lanes waiting, or send them elsewhere */
-    bool result_used;  /* something reads its first output */
+    bool blocks;      /* it may leave its lanes waiting, or send them elsewhere */
+    bool result_used; /* something reads its first output */
+    bool in_loop;
     uint8_t feeds;     /* what its results can reach, as Use bits */
     bool starts_block; /* control can arrive other than from the op before */
     Reg guard;
@@ -113,6 +114,7 @@ typedef struct Program {
     size_t shared_count;
     char *constants;
     size_t constant_bytes;
+    bool reads_active_mask;
     uint64_t specials; /* a bit for each special register that it reads */
     Arena arena;
 } Program;

@@ -8,6 +8,7 @@
 
 enum {
     SLICE_OPS = 1 << 16,
+    RESTLESS_TURNS = 8,
     POLLS_BEFORE_YIELD = 1024, /* for a spin loop too irregular to be recognised */
 };
 
@@ -143,6 +144,11 @@ static inline Flow execute(Warp *warp, const Op *op, Mask mask) {
     return flow == FLOW_FAULT ? flow : FLOW_MOVED;
 }
 
+static bool gives_turn(Warp *warp, const Op *op) {
+    bool publishes = (op->kind == OP_ATOMIC || op->kind == OP_STORE) && op->memory.order != ORDER_WEAK;
+    return publishes && warp->turns_given++ < RESTLESS_TURNS;
+}
+
 /* Runs a strand until the strands change, and then says RUN_DONE; or until the warp must stop. */
 static Run run_strand(Warp *warp, Strand *strand, uint32_t stop, int64_t *fuel) {
     const Grid *grid = warp->block->grid;
@@ -175,6 +181,10 @@ static Run run_strand(Warp *warp, Strand *strand, uint32_t stop, int64_t *fuel) 
         } else {
             Flow flow = execute(warp, op, mask);
             pc++;
+            if (flow == FLOW_NEXT && grid->restless && gives_turn(warp, op)) {
+                run = RUN_POLLING;
+                break;
+            }
             if (flow == FLOW_NEXT) continue;
             *fuel -= pc - counted;
             return flow == FLOW_FAULT ? RUN_FAULT : RUN_DONE;
@@ -189,9 +199,11 @@ Run warp_run(Warp *warp, uint64_t *executed) {
     int64_t fuel = SLICE_OPS;
     Run run = RUN_DONE;
     uint32_t stop;
+    /* Only __activemask can tell, and lanes that stay apart cost up to 32 times as much. */
+    bool stays_apart = warp->block->grid->restless && warp->block->grid->program->reads_active_mask;
     for (Strand *strand; run == RUN_DONE && (strand = choose_strand(warp, &stop));) {
         warp_enter(warp, strand);
-        run = fuel > 0 ? run_strand(warp, strand, stop, &fuel) : RUN_SLICE;
+        run = fuel > 0 ? run_strand(warp, strand, stays_apart ? UINT32_MAX : stop, &fuel) : RUN_SLICE;
     }
     *executed += (uint64_t)(SLICE_OPS - fuel) + warp->surcharge;
     warp->surcharge = 0;

@@ -1,6 +1,7 @@
 #include "evaluator/plan/recorder.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SOLVE_BUDGET = 50 * 1000 * 1000, MAX_STEPS = 100 * 1000 };
 
@@ -58,9 +59,14 @@ bool launcher_declare(Launcher *launcher, Allocation *tensor, Fault *fault) {
 
 bool launcher_keeps_state(const Launcher *launcher) {
     const PtxModule *module = launcher->binary->module;
-    for (size_t i = 0; i < module->variable_count; i++)
-        if (module->variables[i].space != PTX_SHARED) return true;
-    return launcher->device_bytes || launcher->host_bytes;
+    bool *functions = memset(memory_new(module->function_count, sizeof(bool)), true, module->function_count);
+    bool *used = memory_new(module->variable_count, sizeof(bool)),
+         keeps = launcher->device_bytes || launcher->host_bytes;
+    ptx_mark_reachable(module, functions, used);
+    for (size_t i = 0; i < module->variable_count; i++) keeps |= used[i] && module->variables[i].space != PTX_SHARED;
+    free(functions);
+    free(used);
+    return keeps;
 }
 
 bool launcher_add_step(Launcher *launcher, Step step) {

@@ -5,28 +5,35 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+bool runner_open_planner(Runner *runner, const Problem *problem, const Binary *binary, const Hardware *hardware,
+                         Fault *fault) {
+    *runner = (Runner){.problem = problem, .module = binary->module};
+    runner->tensors = memory_new(problem->tensor_count, sizeof *runner->tensors);
+    runner->launched = memory_new(binary->module->function_count, sizeof *runner->launched);
+    runner->launcher = launcher_open(binary, hardware, fault);
+    return runner->launcher != NULL;
+}
 
 bool runner_open(Runner *runner, const Problem *problem, const Binary *binary, const Hardware *hardware, Device *device,
                  Fault *fault) {
-    *runner = (Runner){.problem = problem, .device = device};
-    runner->tensors = memory_new(problem->tensor_count, sizeof *runner->tensors);
-    runner->launcher = device ? launcher_open(binary, hardware, fault) : NULL;
-    return runner->launcher != NULL;
+    *runner = (Runner){0};
+    bool opened = device && runner_open_planner(runner, problem, binary, hardware, fault);
+    runner->device = device;
+    return opened;
 }
 
 void runner_close(Runner *runner) {
     launcher_close(runner->launcher);
     if (runner->device) runner->device->operations->close(runner->device);
     free(runner->tensors);
+    free(runner->launched);
     *runner = (Runner){0};
 }
 
-bool runner_resize(Runner *runner, const Sizes *sizes, Fault *fault) {
-    Device *device = runner->device;
+bool runner_declare(Runner *runner, const Sizes *sizes, Fault *fault) {
     runner->sizes = *sizes;
-    for (size_t i = 0; i < runner->problem->tensor_count; i++)
-        if (runner->tensors[i].buffer) device->operations->release(device, runner->tensors[i].buffer);
-    if (!device->operations->synchronize(device, fault)) return false;
     for (size_t i = 0; i < runner->problem->tensor_count; i++) {
         const Tensor *tensor = &runner->problem->tensors[i];
         Allocation *allocation = &runner->tensors[i];
@@ -35,11 +42,19 @@ bool runner_resize(Runner *runner, const Sizes *sizes, Fault *fault) {
         allocation->bytes = (uint64_t)tensor_elements(tensor, sizes) * element;
         allocation->role = output ? ROLE_OUTPUT : ROLE_INPUT;
         snprintf(allocation->name, sizeof allocation->name, "`%s`", tensor->name);
-        if (!launcher_declare(runner->launcher, allocation, fault) ||
-            !device->operations->allocate(device, allocation, fault))
-            return false;
+        if (!launcher_declare(runner->launcher, allocation, fault)) return false;
     }
     return true;
+}
+
+bool runner_resize(Runner *runner, const Sizes *sizes, Fault *fault) {
+    Device *device = runner->device;
+    for (size_t i = 0; i < runner->problem->tensor_count; i++)
+        if (runner->tensors[i].buffer) device->operations->release(device, runner->tensors[i].buffer);
+    bool resized = device->operations->synchronize(device, fault) && runner_declare(runner, sizes, fault);
+    for (size_t i = 0; resized && i < runner->problem->tensor_count; i++)
+        resized = device->operations->allocate(device, &runner->tensors[i], fault);
+    return resized;
 }
 
 static Address start_of(const Runner *runner, size_t tensor) { return address_make(runner->tensors[tensor].buffer, 0); }
@@ -64,7 +79,7 @@ bool runner_read(Runner *runner, size_t tensor, void *data, Fault *fault) {
     return device->operations->read(device, data, start_of(runner, tensor), runner->tensors[tensor].bytes, fault);
 }
 
-bool runner_plan(Runner *runner, Plan *plan, Fault *fault) {
+bool runner_record(Runner *runner, Plan *plan, Fault *fault) {
     Text parameters = {0};
     for (size_t i = 0; i < runner->problem->tensor_count; i++)
         text_append_bytes(&parameters, &(Address){start_of(runner, i)}, sizeof(Address));
@@ -72,7 +87,15 @@ bool runner_plan(Runner *runner, Plan *plan, Fault *fault) {
         text_append_bytes(&parameters, &(int32_t){(int32_t)runner->sizes.of[i]}, sizeof(int32_t));
     bool recorded = launcher_record(runner->launcher, parameters.data, parameters.length, plan, fault);
     text_free(&parameters);
-    return recorded && plan_allocate(plan, runner->device, fault);
+    memset(runner->launched, 0, runner->module->function_count * sizeof *runner->launched);
+    for (size_t i = 0; i < plan->steps.count; i++)
+        if (plan->steps.items[i].kind == STEP_LAUNCH)
+            runner->launched[plan->steps.items[i].launch.kernel - runner->module->functions] = true;
+    return recorded;
+}
+
+bool runner_plan(Runner *runner, Plan *plan, Fault *fault) {
+    return runner_record(runner, plan, fault) && plan_allocate(plan, runner->device, fault);
 }
 
 bool runner_call(Runner *runner, Fault *fault) {

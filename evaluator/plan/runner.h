@@ -7,10 +7,12 @@
 
 typedef struct {
     const Problem *problem;
+    const PtxModule *module;
     Device *device;
     Launcher *launcher;
     bool oracle; /* its outputs are arrays of Expected */
     Sizes sizes;
+    bool *launched;      /* for each of the module's functions: whether the last plan launches it */
     Allocation *tensors; /* one for each of the problem's */
 } Runner;
 
@@ -18,7 +20,15 @@ typedef struct {
  */
 bool runner_open(Runner *runner, const Problem *problem, const Binary *binary, const Hardware *hardware, Device *device,
                  Fault *fault);
+/* With no device: only runner_declare and runner_record can follow. */
+bool runner_open_planner(Runner *runner, const Problem *problem, const Binary *binary, const Hardware *hardware,
+                         Fault *fault);
 void runner_close(Runner *runner);
+
+/* Tells `solve` of the tensors, and no device. */
+bool runner_declare(Runner *runner, const Sizes *sizes, Fault *fault);
+/* Calls `solve`, and no more. The caller frees the plan, whatever the result. */
+bool runner_record(Runner *runner, Plan *plan, Fault *fault);
 
 /* Allocates every tensor anew, poisoned. */
 bool runner_resize(Runner *runner, const Sizes *sizes, Fault *fault);

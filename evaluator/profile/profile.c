@@ -10,7 +10,7 @@
 /* Ops to spend on the whole plan, and the most that one sample may take. */
 enum { SAMPLE_OPS = 2 * 1000 * 1000, MAX_SAMPLE_OPS = 200 * 1000 * 1000 };
 
-enum { SAMPLE_PAIRS = 16 };
+enum { SAMPLE_PAIRS = 16, THOROUGH = 32 };
 /* Away from the ends of the grid, where blocks are often idle. */
 #define SAMPLE_PHASE 0.3
 
@@ -21,6 +21,8 @@ typedef struct {
     const Runner *runner;
     double *touched; /* bytes of each tensor */
     double slowest_us;
+    bool partial;   /* a launch has left blocks out */
+    uint64_t scale; /* of the sample */
 } Profiler;
 
 static Resource tightest(const Estimate *estimate) {
@@ -77,10 +79,18 @@ static bool profile_launch(Profiler *profiler, Device *device, const Step *step,
     const Resources *resources = &profiler->binary->resources[launch->kernel - profiler->binary->module->functions];
     counters_init(&counters, profiler->hardware, launch, resources);
     emulator_options(device)->observer = &counters.observer;
-    bool ran = sample_launch(device, step, &(Sampling){.ops = ops, .pairs = SAMPLE_PAIRS, .phase = SAMPLE_PHASE},
-                             LIST_APPEND(profiler->profile->ops, 0), fault);
+    LaunchCost *cost =
+        LIST_APPEND(profiler->profile->launches, (LaunchCost){launch->kernel, (double)launch_blocks(launch), 0});
+    bool ran = sample_launch(
+        device, step,
+        &(Sampling){.ops = ops * profiler->scale, .pairs = SAMPLE_PAIRS * profiler->scale, .phase = SAMPLE_PHASE},
+        &cost->ops, fault);
     emulator_options(device)->observer = NULL;
     if (ran) {
+        /* The block that finishes a tile last may be the one to write it, and in a sample none is last. */
+        for (size_t i = 0; counters.atomics.count && i < profiler->runner->problem->tensor_count; i++)
+            note_touched(profiler, profiler->runner->tensors[i].buffer, 0, INFINITY);
+        profiler->partial |= counters.blocks < launch_blocks(launch);
         counters_scale(&counters, launch_blocks(launch));
         Estimate estimate = model_launch(profiler->hardware, launch, resources,
                                          emulator_program(device, launch->kernel, fault), &counters);
@@ -114,11 +124,18 @@ static bool profile_plan(Profiler *profiler, const Plan *plan, Device *device, F
 }
 
 bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary *binary, const Hardware *hardware,
-                       uint64_t seed, Profile *profile, Fault *fault) {
+                       uint64_t seed, bool thorough, Profile *profile, Fault *fault) {
     *profile = (Profile){0};
     EmulatorOptions options = {.threads = 1, .instruction_budget = MAX_SAMPLE_OPS, .sparse = true};
     Runner runner;
-    Profiler profiler = {binary, hardware, profile, &runner, memory_new(problem->tensor_count, sizeof(double)), 0};
+    Profiler profiler = {binary,
+                         hardware,
+                         profile,
+                         &runner,
+                         memory_new(problem->tensor_count, sizeof(double)),
+                         0,
+                         false,
+                         thorough ? THOROUGH : 1};
     Plan plan = {0};
     bool profiled =
         runner_open(&runner, problem, binary, hardware, emulator_open(binary->module, &options, fault), fault) &&
@@ -131,12 +148,28 @@ bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary 
     plan_free(&plan);
     runner_close(&runner);
     profile->bottleneck = tightest(&profile->total);
-    /* Here a long loop may be honest work in too few blocks, and a wait may be for a block that was left out. */
-    if (!profiled && fault->kind == FAULT_HANG) {
-        fault->kind = FAULT_LIMIT;
-        fault_append(fault, ", so its time cannot be modelled; spread the work over more blocks");
-    }
+    /* A wait may be for what a block that was left out of an earlier launch would have written. */
+    if (!profiled && fault->kind == FAULT_HANG && profiler.partial) fault->kind = FAULT_LIMIT;
+    if (!profiled && fault->kind == FAULT_LIMIT) fault_append(fault, ", so its time cannot be modelled");
     return profiled;
 }
 
-void profile_free(Profile *profile) { free(profile->ops.items); }
+void profile_free(Profile *profile) { free(profile->launches.items); }
+
+double profile_ops(const Profile *profile) {
+    double total = 0;
+    for (size_t i = 0; i < profile->launches.count; i++) total += profile->launches.items[i].ops;
+    return total;
+}
+
+double profile_block_ops(const Profile *profile, const Launch *launch) {
+    double nearest = INFINITY, ops = 0;
+    for (size_t i = 0; i < profile->launches.count; i++) {
+        const LaunchCost *cost = &profile->launches.items[i];
+        double gap = fabs(cost->blocks - (double)launch_blocks(launch));
+        if (cost->kernel != launch->kernel || gap > nearest) continue;
+        ops = gap < nearest ? cost->ops / cost->blocks : fmax(ops, cost->ops / cost->blocks);
+        nearest = gap;
+    }
+    return ops;
+}

@@ -5,17 +5,27 @@
 #include "evaluator/profile/model.h"
 
 typedef struct {
+    const PtxFunction *kernel;
+    double blocks, ops;
+} LaunchCost;
+
+typedef struct {
     Estimate total;
     /* What the whole plan would do, by the sample. */
     double flops;
-    double coverage;  /* the smallest share of an input that is read, or of an output that is written */
-    LIST(double) ops; /* for each launch */
+    double coverage; /* the smallest share of an input that is read, or of an output that is written */
+    LIST(LaunchCost) launches;
     Resource bottleneck;
     char summary[1024]; /* of the slowest launch */
 } Profile;
 
 /* Times a first call, so nothing kept from an earlier one can help. The same blocks are always sampled, so a
- * candidate whose work does not depend on the data always gets the same time. The caller calls profile_free. */
+ * candidate whose work does not depend on the data always gets the same time. `thorough` takes a far larger sample. The
+ * caller calls profile_free. */
 bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary *binary, const Hardware *hardware,
-                       uint64_t seed, Profile *profile, Fault *fault);
+                       uint64_t seed, bool thorough, Profile *profile, Fault *fault);
 void profile_free(Profile *profile);
+
+/* What emulating would cost: the whole plan; and one block of a launch, by the plan's most similar launch, or 0. */
+double profile_ops(const Profile *profile);
+double profile_block_ops(const Profile *profile, const Launch *launch);

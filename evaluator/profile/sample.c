@@ -43,13 +43,24 @@ bool sample_prepare(Runner *runner, const Sizes *sizes, uint64_t seed, Fault *fa
     return true;
 }
 
-bool sample_blocks_interact(const Program *program) {
+/* An atomic addition of nothing is a way to poll. */
+static bool takes_ticket(const Program *program, const Op *op) {
+    if (op->kind != OP_ATOMIC || !strstr(op->source->opcode, ".add")) return false;
+    Reg amount = op_inputs(op)[1];
+    return reg_is_writable(amount) || reg_bank(amount) == BANK_SPECIAL ||
+           *(const uint32_t *)(program->constants + (amount & -BANK_COUNT));
+}
+
+Interaction sample_interaction(const Program *program) {
+    Interaction interaction = BLOCKS_INDEPENDENT;
     for (const Op *op = program->ops; op < program->ops + program->op_count; op++) {
-        bool polls =
-            (op->kind == OP_ATOMIC && op->result_used) || (op->kind == OP_LOAD && op->memory.order != ORDER_WEAK);
-        if (polls && op->memory.space != PTX_SHARED && op->memory.space != PTX_LOCAL) return true;
+        bool strong = (op->kind == OP_ATOMIC || op->kind == OP_LOAD) && op->memory.order != ORDER_WEAK;
+        if (!strong || !op->in_loop || !(op->feeds & (USE_LOOP | USE_MESSAGE)) || op->memory.space == PTX_SHARED)
+            continue;
+        if (!takes_ticket(program, op)) return BLOCKS_WAIT;
+        interaction = BLOCKS_SHARE_QUEUE;
     }
-    return false;
+    return interaction;
 }
 
 typedef struct {
@@ -83,7 +94,7 @@ static bool run_pairs(Sampler *sampler, const Sampling *sampling, Fault *fault) 
             numbers[count++] = level * plane + first;
             if (mirror != first) numbers[count++] = level * plane + mirror;
         }
-        if (!run_selection(sampler, (Selection){count, numbers}, fault)) return false;
+        if (!run_selection(sampler, (Selection){.count = count, .numbers = numbers}, fault)) return false;
         first = (first + stride) % pairs;
     }
     return true;
@@ -92,9 +103,13 @@ static bool run_pairs(Sampler *sampler, const Sampling *sampling, Fault *fault) 
 bool sample_launch(Device *device, const Step *step, const Sampling *sampling, double *ops, Fault *fault) {
     const Program *program = emulator_program(device, step->launch.kernel, fault);
     Sampler sampler = {.device = device, .step = step};
-    if (!program ||
-        !(sample_blocks_interact(program) ? run_selection(&sampler, (Selection){.count = FIRST_BLOCKS}, fault)
-                                          : run_pairs(&sampler, sampling, fault)))
+    if (!program) return false;
+    Interaction interaction = sample_interaction(program);
+    Selection first = interaction == BLOCKS_WAIT
+                          ? (Selection){.count = FIRST_BLOCKS}
+                          : (Selection){.count = 1, .ticket_scale = (uint32_t)launch_blocks(&step->launch)};
+    if (!(interaction == BLOCKS_INDEPENDENT ? run_pairs(&sampler, sampling, fault)
+                                            : run_selection(&sampler, first, fault)))
         return false;
     *ops = (double)sampler.ops * (double)launch_blocks(&step->launch) / (double)sampler.blocks;
     return true;

@@ -17,8 +17,14 @@ typedef struct {
 
 /* Runs some blocks of a launch. They come in pairs that mirror each other in the grid, so that work which grows along
  * an axis, as under a causal mask, averages out. If blocks may wait for each other, the first few run instead, with all
- * that they wait for. Gives the ops that the whole launch would take, were the rest like these. */
+ * that they wait for; if they share a queue, one runs, and takes its share. Gives the ops that the whole launch would
+ * take, were the rest like these. */
 bool sample_launch(Device *device, const Step *step, const Sampling *sampling, double *ops, Fault *fault);
 
-/* Whether the kernel reads global memory in a way that lets one block wait for another. */
-bool sample_blocks_interact(const struct Program *program);
+typedef enum {
+    BLOCKS_INDEPENDENT,
+    BLOCKS_SHARE_QUEUE, /* each takes work from an atomic counter, in a loop */
+    BLOCKS_WAIT,        /* one may spin until another has written */
+} Interaction;
+
+Interaction sample_interaction(const struct Program *program);

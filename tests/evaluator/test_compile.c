@@ -56,7 +56,7 @@ static const Resources *resources_of(const char *kernel) {
 
 /* nvcc 13.0 gives `roomy` 128 registers, and `cramped` 64 with 164 bytes of spills. Other versions differ a little. */
 TEST(registers_and_spills_are_those_of_nvcc) {
-    rig_open("resources.cu", "A100", true);
+    rig_open("resources.cu", "H100", true);
     assert_in_range(resources_of("roomy")->registers, 100, 128);
     assert_int_equal(resources_of("roomy")->spill_bytes, 0);
     assert_int_equal(resources_of("roomy")->shared_bytes, 1000);

@@ -130,6 +130,12 @@ static void update(Shadow *shadow, const Access *access, Definedness *memory) {
     Banks banks = taint_banks(shadow, access->warp);
     Mask spoiling = taint_lanes(&banks, op_inputs(op)[1]) | taint_lanes(&banks, op_inputs(op)[op->inputs - 1]);
     bool replaces = strstr(op->source->opcode, ".exch") != NULL;
+    /* A sample cannot follow the value into the next launch, but to accumulate onto garbage has no use. */
+    int line = op->source->line;
+    Fault *fault = undefined && !replaces && !shadow->whole
+                       ? shadow_new_finding(shadow, FAULT_UNINITIALIZED_READ, line, line, 0)
+                       : NULL;
+    if (fault) definedness_describe(shadow, origin, fault);
     EACH_LANE_IN(lane, access->mask) {
         char *bits = memory->bits + access->start + access->offsets[lane];
         bool was_undefined = any_set(bits, access->bytes),

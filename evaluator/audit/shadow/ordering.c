@@ -264,6 +264,7 @@ void ordering_strong_access(Ordering *ordering, BlockOrder *order, const Access 
     const Op *op = access->op;
     bool writes = access->kind != ACCESS_READ, reads = op->outputs && (op->result_used || acquires(op->memory.order));
     if (writes && releases(op->memory.order)) release(ordering, order, access->warp, access->mask, op->memory.scope);
+    tick(ordering);
     if (!order->threads && !ordering->releases.count) return;
     EACH_LANE_IN(lane, access->mask) {
         const Release *location = reads ? find_release(ordering, access, lane, false) : NULL;

@@ -1,5 +1,6 @@
-/* Two accesses race if they overlap, one writes, neither happens before the other, and they are not both strong (PTX
- * ISA, section 8.7). docs/audit.md lists where this is stricter or kinder than the letter of that. */
+/* Two accesses race if they overlap, one writes, neither happens before the other, and their roles do not allow
+ * that (PTX ISA, section 8.7). docs/audit.md lists where this is stricter or kinder than the letter of that. */
+#include "evaluator/audit/shadow/roles.h"
 #include "evaluator/audit/shadow/state.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@ enum { PAGE_SHIFT = 9, PAGE_BYTES = 1 << PAGE_SHIFT };
 /* Of each kind: the latest, and the one furthest from it that is not ordered before it. */
 typedef struct {
     Stamp writes[2], reads[2];
+    Stamp reset; /* the last write that replaced the value, which later atomics would push out of `writes` */
 } Cell;
 
 /* A cell covers as many bytes as the narrowest access to its page has. */
@@ -51,15 +53,6 @@ static void reserve(History *history, uint64_t bytes) {
     *history = (History){memory_new(count, sizeof(HistoryPage *)), count};
 }
 
-/* A volatile or relaxed load that no branch depends on is fetching data, and that needs ordering like any other. A
- * plain load that only seeds a compare-and-swap may be stale without harm. */
-static bool is_strong(const Op *op) {
-    if (op->kind != OP_LOAD) return op->memory.order != ORDER_WEAK;
-    if (op->feeds & USE_SWAP || op->memory.order >= ORDER_ACQUIRE) return true;
-    unsigned deciding = USE_BRANCH | (op->memory.space == PTX_SHARED ? 0 : USE_MESSAGE);
-    return op->memory.order != ORDER_WEAK && op->feeds & deciding;
-}
-
 static bool in_same_warp(const Stamp *a, const Stamp *b) {
     return a->block == b->block && a->thread / LANES == b->thread / LANES;
 }
@@ -68,19 +61,30 @@ static inline int distance(const Stamp *a, const Stamp *b) {
     return a->block != b->block ? 2 : a->thread / LANES != b->thread / LANES;
 }
 
-static bool may_overlap(const Check *check, const Stamp *earlier) {
-    const Op *a = &check->ops[earlier->op], *b = check->access->op;
-    if (!is_strong(a) || !is_strong(b)) return false;
-    if (earlier->block != check->now.block) return a->memory.scope == SCOPE_DEVICE && b->memory.scope == SCOPE_DEVICE;
-    /* Within a warp, volatile is the old way of assuming lockstep, unless one side spins. */
-    bool lockstep =
-        a->memory.order == ORDER_VOLATILE && b->memory.order == ORDER_VOLATILE && in_same_warp(earlier, &check->now);
-    return !lockstep || (a->feeds | b->feeds) & USE_LOOP;
-}
-
 static inline bool is_concurrent(const Check *check, const Stamp *earlier, bool was_read) {
     return earlier->time >= check->since &&
            !ordering_holds(check->order, earlier, was_read, &check->now, check->uncached);
+}
+
+static bool may_overlap(const Check *check, const Stamp *earlier) {
+    const Op *a = &check->ops[earlier->op], *b = check->access->op;
+    bool in_scope =
+        earlier->block == check->now.block || (a->memory.scope == SCOPE_DEVICE && b->memory.scope == SCOPE_DEVICE);
+    return in_scope && roles_may_overlap(a, b, in_same_warp(earlier, &check->now));
+}
+
+/* A strong write is ordered before what a thread does once it has polled and seen it (section 8.9.5). A store that only
+ * tests before it overwrites another has not waited for it. */
+static bool was_observed(const Check *check, const Cell *cell, const Stamp *write) {
+    AccessRole role = role_of(&check->ops[write->op]);
+    bool overwrites = role == ACCESS_OVERWRITE && role_of(check->access->op) == ACCESS_OVERWRITE;
+    for (const Stamp *read = cell->reads; role != ACCESS_PLAIN && read < cell->reads + 2; read++) {
+        if (read->time <= write->time) continue;
+        const Op *op = &check->ops[read->op];
+        if (role_of(op) == ACCESS_POLL && (!overwrites || op->feeds & USE_LOOP) && !is_concurrent(check, read, true))
+            return true;
+    }
+    return false;
 }
 
 static const char *verb(const Op *op, bool reads) {
@@ -91,6 +95,8 @@ static const char *mend(const Check *check, const Stamp *earlier) {
     if (earlier->time == STAMP_IN_FLIGHT) return "the copy has not been waited for";
     if (!is_concurrent(check, earlier, false))
         return "a read-only load (__ldg, or const __restrict__) may not see a write of the same launch";
+    if (check->access->op->kind == OP_ATOMIC && check->ops[earlier->op].kind == OP_ATOMIC)
+        return "each is atomic, but the result depends on their order or their scope, and nothing settles that";
     if (in_same_warp(earlier, &check->now)) return "no __syncwarp orders them, and a warp need not run in lockstep";
     if (earlier->block == check->now.block) return "no __syncthreads orders them";
     return "nothing orders them: use atomics, another launch, or a flag with a __threadfence on each side";
@@ -114,14 +120,17 @@ static void report(const Check *check, const Stamp *earlier, bool was_read) {
                  other->source->line, first, verb(other, was_read), mend(check, earlier));
 }
 
-static inline bool check_against(const Check *check, const Stamp earlier[2], bool were_reads) {
-    bool clean = true;
-    for (size_t i = 0; i < 2; i++) {
-        if (!is_concurrent(check, &earlier[i], were_reads) || may_overlap(check, &earlier[i])) continue;
-        report(check, &earlier[i], were_reads);
-        clean = false;
-    }
-    return clean;
+static inline bool check_one(const Check *check, const Cell *cell, const Stamp *earlier, bool was_read) {
+    if (!is_concurrent(check, earlier, was_read) || may_overlap(check, earlier)) return true;
+    if (!was_read && check->access->kind != ACCESS_READ && was_observed(check, cell, earlier)) return true;
+    report(check, earlier, was_read);
+    return false;
+}
+
+static inline bool check_writes(const Check *check, const Cell *cell) {
+    bool clean = check_one(check, cell, &cell->writes[0], false);
+    clean &= check_one(check, cell, &cell->writes[1], false);
+    return (check->access->op->memory.order == ORDER_WEAK || check_one(check, cell, &cell->reset, false)) && clean;
 }
 
 static inline void remember(const Check *check, Stamp stamps[2], bool are_reads) {
@@ -144,8 +153,7 @@ static inline void check_read(const Check *check, Cell *cell) {
     const Stamp *latest = &cell->writes[0];
     if (latest->time >= check->since) {
         bool stale = check->access->op->memory.non_coherent && latest->block != check->now.block;
-        if (!sees_one_of_equals(check, cell) && check_against(check, cell->writes, false) && stale)
-            report(check, latest, false);
+        if (!sees_one_of_equals(check, cell) && check_writes(check, cell) && stale) report(check, latest, false);
     }
     remember(check, cell->reads, true);
 }
@@ -173,23 +181,27 @@ static void check_write(Check *check, Cell *cell) {
         cell->writes[0] = check->now;
         return;
     }
-    bool contended = false;
+    const Op *op = check->access->op;
+    bool plain = op->memory.order == ORDER_WEAK, contended = !plain;
     for (size_t i = 0; i < 2; i++)
         contended |= is_concurrent(check, &cell->writes[i], false) || is_concurrent(check, &cell->reads[i], true);
     if (!contended) {
-        *cell = (Cell){.writes = {check->now}};
+        *cell = (Cell){.writes = {check->now}, .reset = check->now};
         return;
     }
-    check->now.silent = is_silent(check, &cell->writes[0]);
-    if (check->now.silent) {
+    Stamp silent = check->now;
+    silent.silent = is_concurrent(check, &cell->writes[0], false) || plain ? is_silent(check, &cell->writes[0]) : false;
+    if (silent.silent) {
         cell->writes[1] = cell->writes[0].silent ? cell->writes[1] : cell->writes[0];
-        cell->writes[0] = check->now;
-    } else {
-        check_against(check, cell->writes, false);
-        check_against(check, cell->reads, true);
-        remember(check, cell->writes, false);
+        cell->writes[0] = silent;
+        return;
     }
-    check->now.silent = false;
+    check_writes(check, cell);
+    for (size_t i = 0; i < 2; i++) check_one(check, cell, &cell->reads[i], true);
+    remember(check, cell->writes, false);
+    if (plain || role_of(op) == ACCESS_OVERWRITE) cell->reset = check->now;
+    /* An atomic that returns the value has observed every write before it. */
+    if (op->kind == OP_ATOMIC && op->result_used) cell->writes[1] = (Stamp){0};
 }
 
 /* Between the first and the last of a run of lanes that read one address, the others add nothing to its history; and if

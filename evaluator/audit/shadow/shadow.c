@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_SAMPLED_BYTES = 16 << 20 };
+
 static Shadow *shadow_of(Observer *observer) { return (Shadow *)observer; }
 
 BufferShadow *shadow_buffer(Shadow *shadow, uint32_t buffer) {
@@ -50,7 +52,8 @@ void shadow_name_place(const Access *access, uint32_t lane, char *name, size_t s
 
 void shadow_forget(Shadow *shadow, const Allocation *allocation) {
     drop_buffer(shadow, allocation->buffer);
-    if (shadow->tracks_global_definedness && (allocation->role == ROLE_OUTPUT || allocation->role == ROLE_SCRATCH))
+    bool affordable = shadow->whole || allocation->bytes <= MAX_SAMPLED_BYTES;
+    if (affordable && (allocation->role == ROLE_OUTPUT || allocation->role == ROLE_SCRATCH))
         definedness_reset(&shadow_buffer(shadow, allocation->buffer)->definedness, allocation->bytes);
 }
 
@@ -127,11 +130,11 @@ static void on_arrive(Observer *observer, Warp *warp, uint32_t number, Mask mask
 
 static bool on_collective(Observer *observer, Warp *warp, const Op *op, Mask mask, const uint32_t *sources) {
     Shadow *shadow = shadow_of(observer);
-    bool exchanges = op->kind == OP_COLLECTIVE && op->outputs;
-    if (exchanges) taint_collective(shadow, warp, op, mask, sources);
+    bool is_barrier = op->kind == OP_COLLECTIVE && !op->outputs;
+    if (op->kind == OP_COLLECTIVE && !is_barrier) taint_collective(shadow, warp, op, mask, sources);
     while (mask) {
         Mask lanes = op->kind == OP_COLLECTIVE ? warp->members[mask_first(mask)] : ALL_LANES;
-        ordering_meet(&shadow->ordering, &block_shadow(warp->block)->order, warp, lanes, exchanges);
+        ordering_meet(&shadow->ordering, &block_shadow(warp->block)->order, warp, lanes, !is_barrier);
         mask &= ~lanes;
     }
     return true;
@@ -154,7 +157,7 @@ static void on_stack_copy(__attribute__((unused)) Observer *observer, Warp *warp
 
 Shadow *shadow_attach(Device *emulator, bool whole) {
     Shadow *shadow = memory_new(1, sizeof *shadow);
-    shadow->tracks_global_definedness = whole;
+    shadow->whole = whole;
     shadow->observer = (Observer){.allocate = on_allocate,
                                   .release = on_release,
                                   .host_write = on_host_write,
@@ -190,11 +193,15 @@ static void free_block(BlockShadow *block) {
 void shadow_detach(Shadow *shadow, Device *emulator) {
     if (!shadow) return;
     emulator_options(emulator)->observer = NULL;
-    for (uint32_t number = 0; number < ADDRESS_BUFFERS; number++) drop_buffer(shadow, number);
+    shadow_assume_written(shadow);
     for (size_t i = 0; i < shadow->spare_blocks.count; i++) free_block(shadow->spare_blocks.items[i]);
     free(shadow->spare_blocks.items);
     free(shadow->origins.items);
     free(shadow);
+}
+
+void shadow_assume_written(Shadow *shadow) {
+    for (uint32_t number = 0; number < ADDRESS_BUFFERS; number++) drop_buffer(shadow, number);
 }
 
 void shadow_check_output(Shadow *shadow, const Allocation *output) {

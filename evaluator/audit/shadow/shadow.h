@@ -12,10 +12,13 @@ typedef struct {
 
 typedef struct Shadow Shadow;
 
-/* Watches an emulator until shadow_detach. What is in its memory already counts as defined. If only some blocks will
- * run, clear `whole`: what the others would have written to global memory then counts as defined too. */
+/* Watches an emulator until shadow_detach. What is in its memory already counts as defined. Clear `whole` if only some
+ * blocks will run. */
 Shadow *shadow_attach(Device *emulator, bool whole);
 void shadow_detach(Shadow *shadow, Device *emulator);
+
+/* After a launch of which only some blocks ran: the others may have written anywhere. */
+void shadow_assume_written(Shadow *shadow);
 
 /* Marks a buffer as never written. */
 void shadow_forget(Shadow *shadow, const Allocation *allocation);

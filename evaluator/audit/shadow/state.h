@@ -57,7 +57,7 @@ typedef struct {
 
 struct Shadow {
     Observer observer;
-    bool tracks_global_definedness;
+    bool whole; /* every block runs */
     const Grid *grid;
     uint32_t launch_time;
     Ordering ordering;

@@ -13,10 +13,10 @@ static bool mark(uint8_t *uses, Reg reg, unsigned bits) {
     return true;
 }
 
-static void mark_roots(const Op *ops, uint32_t first, uint32_t end, uint8_t *uses) {
+static void mark_roots(Op *ops, uint32_t first, uint32_t end, uint8_t *uses) {
     LIST(const Op *) loops = {0}; /* the branches that close the loops around this op, innermost last */
     for (uint32_t at = end; at-- > first;) {
-        const Op *op = &ops[at];
+        Op *op = &ops[at];
         while (loops.count && loops.items[loops.count - 1]->target > at) loops.count--;
         bool closes = op->kind == OP_BRANCH && op->target <= at;
         bool leaves = op->kind == OP_BRANCH && loops.count && ops + op->target > loops.items[loops.count - 1];
@@ -24,7 +24,7 @@ static void mark_roots(const Op *ops, uint32_t first, uint32_t end, uint8_t *use
         bool skips = op->kind == OP_BRANCH && loops.count && op + 1 == loops.items[loops.count - 1];
         if (closes) LIST_APPEND(loops, op);
         if (op->guarded) mark(uses, op->guard, USE_BRANCH | (closes || leaves || skips ? USE_LOOP : 0));
-        if (op->kind == OP_ATOMIC && op->inputs == 3) mark(uses, op_inputs(op)[1], USE_SWAP);
+        op->in_loop = loops.count > 0;
         bool message = op->kind == OP_STORE && op->memory.space != PTX_GLOBAL && !strstr(op->source->opcode, ".f");
         for (size_t i = 1; message && i < op->inputs; i++) mark(uses, op_inputs(op)[i], USE_MESSAGE);
     }
@@ -33,6 +33,8 @@ static void mark_roots(const Op *ops, uint32_t first, uint32_t end, uint8_t *use
 
 static bool propagate(Op *op, uint8_t *uses) {
     for (size_t i = 0; i < op->outputs; i++) op->feeds |= uses[op->regs[i] / BANK_COUNT];
+    if (op->kind == OP_ATOMIC && op->inputs == 3 && op->feeds & USE_BRANCH)
+        return mark(uses, op_inputs(op)[1], USE_SWAP);
     if (op->kind != OP_COMPUTE && op->kind != OP_COLLECTIVE && op->kind != OP_BARRIER) return false;
     unsigned bits = op->flops ? op->feeds & ~(unsigned)USE_MESSAGE : op->feeds;
     bool changed = false;

@@ -16,10 +16,12 @@ enum { LANES = 32, NARROW_BYTES = 4 * LANES, WIDE_BYTES = 8 * LANES, REGISTER_AL
 typedef uint32_t Mask;
 #define ALL_LANES UINT32_MAX
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` is being declared.
 #define EACH_LANE(lane) for (uint32_t lane = 0; lane < LANES; lane++)
 #define EACH_LANE_IN(lane, mask)                                                                                       \
     for (uint32_t lane##_rest = (mask), lane; lane##_rest && (lane = mask_first(lane##_rest), true);                   \
          lane##_rest &= lane##_rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline uint32_t mask_first(Mask mask) { return (uint32_t)__builtin_ctz(mask); }
 static inline uint32_t mask_count(Mask mask) { return (uint32_t)__builtin_popcount(mask); }

@@ -5,7 +5,7 @@
 #include <cooperative_groups/scan.h>
 #include <algorithm>
 #include <cub/block/block_reduce.cuh>
-#include <whet/cub.cuh>
+#include <cub/cub.cuh>
 #include <cuda/atomic>
 #include <cuda_pipeline.h>
 #include <limits>

@@ -1,0 +1,70 @@
+/* A launcher may keep a kernel for sizes that the fixed cases never draw. To record a plan costs next to nothing, so
+ * hundreds of sizes are planned, and each kernel that has not been watched yet is run at the cheapest that launches it.
+ */
+#include "evaluator/audit/checker.h"
+
+#include <stdlib.h>
+
+enum { PLANNED_SIZES = 256, MAX_RUNS = 8, MAX_WATCHED = 4 * EFFORT_LARGE, MAX_EFFORT = 1 << 24 };
+
+typedef struct {
+    Sizes sizes;
+    double cost; /* 0 if no size launches the kernel */
+} Find;
+
+/* A ragged size shows more than a round one, so it is worth some extra effort. */
+static double cost_of(const Problem *problem, const Sizes *sizes) {
+    double cost = sizes_effort(problem, sizes);
+    for (size_t i = 0; i < problem->dimension_count; i++)
+        cost *= sizes->of[i] / problem->dimensions[i].step % 2 ? 1 : 4;
+    return cost;
+}
+
+static bool plan_sizes(Checker *checker, const Sizes *sizes, Find *finds) {
+    const Audit *audit = checker->audit;
+    Runner runner;
+    Plan plan = {0};
+    Fault fault;
+    bool planned = runner_open_planner(&runner, audit->request->problem, audit->candidate,
+                                       &audit->request->target->hardware, &fault) &&
+                   runner_declare(&runner, sizes, &fault) && runner_record(&runner, &plan, &fault);
+    double cost = cost_of(runner.problem, sizes);
+    for (size_t i = 0; planned && sizes_effort(runner.problem, sizes) <= MAX_EFFORT && i < plan.steps.count; i++) {
+        if (plan.steps.items[i].kind != STEP_LAUNCH) continue;
+        Find *find = &finds[plan.steps.items[i].launch.kernel - audit->candidate->module->functions];
+        if (!find->cost || cost < find->cost) *find = (Find){*sizes, cost};
+    }
+    plan_free(&plan);
+    runner_close(&runner);
+    if (planned || fault_outcome(fault.kind) != OUTCOME_FLAWED) return true;
+    char *text = sizes_format(audit->request->problem, sizes);
+    fault_append(&fault, "; at %s", text);
+    free(text);
+    return audit_reject(checker->audit, &fault);
+}
+
+static bool check_find(Checker *checker, const Sizes *sizes) {
+    static const Distribution DISTRIBUTIONS[] = {INPUTS_SIGNED, INPUTS_LARGE, INPUTS_SMALL};
+    double effort = sizes_effort(checker->chooser.problem, sizes);
+    bool right = true;
+    for (size_t i = 0; right && i < (effort <= EFFORT_LARGE ? COUNT_OF(DISTRIBUTIONS) : 1); i++)
+        right = checker_try(checker, sizes, DISTRIBUTIONS[i], i == 0 && effort <= MAX_WATCHED);
+    return right;
+}
+
+bool checker_search_sizes(Checker *checker) {
+    size_t count = checker->audit->candidate->module->function_count, runs = 0;
+    Find *finds = memory_new(count, sizeof *finds);
+    bool right = true;
+    for (int i = 0; right && i < PLANNED_SIZES; i++) {
+        Sizes sizes = sizes_random(&checker->chooser);
+        right = plan_sizes(checker, &sizes, finds);
+    }
+    for (size_t i = 0; right && i < count && runs < MAX_RUNS; i++) {
+        if (!finds[i].cost || checker->watched[i]) continue;
+        runs++;
+        right = check_find(checker, &finds[i].sizes);
+    }
+    free(finds);
+    return right;
+}

@@ -1,0 +1,171 @@
+#include "evaluator/audit/timed_run.h"
+
+#include "evaluator/audit/inputs.h"
+#include "evaluator/profile/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SAMPLE_OPS 4e7
+#define SPARE_OPS 4e8
+enum { MAX_PAIRS = 64, CHANGE_EVERY = 512 };
+
+/* A sample's count of ops is within this factor of the truth, unless blocks differ widely, or wait for each other. */
+#define SAMPLE_ERROR 1.25
+#define WAITING_ERROR 3.0
+
+static char *tensor_data(const TimedRun *run, size_t tensor) {
+    return emulator_memory(run->runner.device, run->runner.tensors[tensor].buffer);
+}
+
+/* Some rows are large or small. Products and reductions would let those drown the others, so they get none. */
+static void draw_input(TimedRun *run, size_t index) {
+    static const Distribution UNUSUAL[] = {INPUTS_LARGE, INPUTS_SMALL, INPUTS_NEGATIVE, INPUTS_PEAKS};
+    const Runner *runner = &run->runner;
+    const Tensor *tensor = &runner->problem->tensors[index];
+    int64_t extents[PROBLEM_MAX_RANK];
+    size_t rank = tensor_extents(tensor, &runner->sizes, extents),
+           count = (size_t)tensor_elements(tensor, &runner->sizes);
+    bool by_rows =
+        rank > 1 && tensor->dtype->bytes == 4 && problem_work(runner->problem, &runner->sizes).matrix_flops == 0;
+    size_t row = by_rows ? (size_t)extents[rank - 1] : count;
+    for (size_t first = 0; first < count; first += row) {
+        size_t choice = by_rows ? random_below(&run->audit->random, 8 * COUNT_OF(UNUSUAL)) : SIZE_MAX;
+        inputs_fill(tensor_data(run, index) + first * tensor->dtype->bytes, tensor->dtype, row, row,
+                    choice < COUNT_OF(UNUSUAL) ? UNUSUAL[choice] : INPUTS_SIGNED, INPUTS_LIMIT, &run->audit->random);
+    }
+}
+
+static void change_input(TimedRun *run, size_t index) {
+    const Dtype *dtype = run->runner.problem->tensors[index].dtype;
+    size_t count = run->runner.tensors[index].bytes / dtype->bytes;
+    for (size_t i = 0; i <= count / CHANGE_EVERY; i++)
+        inputs_fill(tensor_data(run, index) + random_below(&run->audit->random, count) * dtype->bytes, dtype, 1, 1,
+                    INPUTS_SIGNED, INPUTS_LIMIT, &run->audit->random);
+}
+
+static void keep_outputs(TimedRun *run) {
+    size_t count = run->runner.problem->tensor_count;
+    run->before = memory_new(count, sizeof(char *));
+    for (size_t i = 0; i < count; i++) {
+        const Allocation *tensor = &run->runner.tensors[i];
+        if (tensor->role == ROLE_OUTPUT)
+            run->before[i] = memcpy(memory_resize(NULL, tensor->bytes), tensor_data(run, i), tensor->bytes);
+    }
+}
+
+static void drop_outputs(TimedRun *run) {
+    for (size_t i = 0; run->before && i < run->runner.problem->tensor_count; i++) free(run->before[i]);
+    free(run->before);
+    run->before = NULL;
+}
+
+static bool shares_memory(const Program *program) {
+    for (const Op *op = program->ops; op < program->ops + program->op_count; op++)
+        if (op->memory.order != ORDER_WEAK && op->kind != OP_FENCE && op->memory.space != PTX_SHARED) return true;
+    return false;
+}
+
+static bool run_launch(TimedRun *run, const Step *step) {
+    Device *device = run->runner.device;
+    const Launch *launch = &step->launch;
+    const Program *program = emulator_program(device, launch->kernel, &run->fault);
+    if (!program) return false;
+    double blocks = (double)launch_blocks(launch), per_block = profile_block_ops(run->profile, launch), ops = 0;
+    run->tolerated_ops += blocks * per_block * (shares_memory(program) ? WAITING_ERROR : SAMPLE_ERROR);
+    run->shape =
+        run->shape * 1000003 + (uint64_t)(launch->kernel - run->runner.module->functions) * 65537 + launch->grid[2];
+    bool ran;
+    if (blocks * per_block <= run->launch_budget) {
+        ran = plan_issue(step, device, &run->fault);
+        ops = (double)emulator_totals(device).ops;
+    } else {
+        run->final = !run->before && !shares_memory(program);
+        if (!run->before) keep_outputs(run);
+        /* By the plan's total, so that launches with one grid get the same blocks. */
+        double pairs = SAMPLE_OPS / profile_ops(run->profile) * blocks / (2.0 * launch->grid[2]);
+        Sampling sampling = {(uint64_t)SPARE_OPS, (uint64_t)fmin(MAX_PAIRS, ceil(pairs)), run->phase, true};
+        ran = sample_launch(device, step, &sampling, &ops, &run->fault);
+    }
+    run->ops += ops;
+    return ran;
+}
+
+static bool call(TimedRun *run) {
+    Plan plan = {0};
+    bool ran = runner_plan(&run->runner, &plan, &run->fault);
+    for (const Step *step = plan.steps.items; ran && step < plan.steps.items + plan.steps.count; step++) {
+        run->final &= !run->before || step->kind == STEP_FREE || step->kind == STEP_ALLOCATE;
+        ran = step->kind == STEP_LAUNCH ? run_launch(run, step) : plan_issue(step, run->runner.device, &run->fault);
+    }
+    plan_free(&plan);
+    return ran;
+}
+
+/* The elements that have changed. Unless they are final, a NaN may have come from a block that did not run. */
+static Spans find_results(const TimedRun *run, size_t tensor) {
+    const Dtype *dtype = run->runner.problem->tensors[tensor].dtype;
+    const char *data = tensor_data(run, tensor), *before = run->before[tensor];
+    size_t bytes = dtype->bytes, count = before ? run->runner.tensors[tensor].bytes / bytes : 0, stretch = 64;
+    Spans spans = {0};
+    for (size_t i = 0; i < count; i++) {
+        while (i % stretch == 0 && i + stretch < count &&
+               memcmp(data + i * bytes, before + i * bytes, stretch * bytes) == 0)
+            i += stretch;
+        if (memcmp(data + i * bytes, before + i * bytes, bytes) == 0 || (!run->final && isnan(dtype->load(data, i))))
+            continue;
+        if (!spans.count || spans.items[spans.count - 1].first + spans.items[spans.count - 1].count != i)
+            LIST_APPEND(spans, (Span){i, 0});
+        spans.items[spans.count - 1].count++;
+    }
+    return spans;
+}
+
+static Spots check_whole(TimedRun *run) {
+    Runner *runner = &run->runner;
+    for (size_t i = 0; i < runner->problem->tensor_count; i++)
+        if (runner->tensors[i].role == ROLE_OUTPUT &&
+            !compare_all_written(&runner->problem->tensors[i], &runner->sizes, tensor_data(run, i), &run->fault))
+            return SPOTS_WRONG;
+    return spot_check(run->audit, runner, NULL, &run->fault);
+}
+
+static Spots check_sampled(TimedRun *run) {
+    size_t count = run->runner.problem->tensor_count;
+    Spans *results = memory_new(count, sizeof *results);
+    for (size_t i = 0; i < count; i++) results[i] = find_results(run, i);
+    Spots spots = spot_check(run->audit, &run->runner, results, &run->fault);
+    for (size_t i = 0; i < count; i++) free(results[i].items);
+    free(results);
+    return spots;
+}
+
+Spots timed_run_call(TimedRun *run) {
+    Runner *runner = &run->runner;
+    drop_outputs(run);
+    run->final = true;
+    run->shape = 0;
+    run->ops = run->tolerated_ops = 0;
+    for (size_t i = 0; i < runner->problem->tensor_count; i++)
+        if (runner->tensors[i].role == ROLE_INPUT) (run->calls ? change_input : draw_input)(run, i);
+    if ((run->calls++ && !runner_poison_outputs(runner, &run->fault)) || !call(run)) return SPOTS_WRONG;
+    return run->before ? check_sampled(run) : check_whole(run);
+}
+
+bool timed_run_open(TimedRun *run, Audit *audit, const Profile *profile, const Sizes *sizes, double launch_budget) {
+    *run = (TimedRun){.audit = audit,
+                      .profile = profile,
+                      .launch_budget = launch_budget,
+                      .phase = random_unit(&audit->random),
+                      .final = true};
+    EmulatorOptions options = {.threads = audit->request->threads,
+                               .instruction_budget = (uint64_t)(2 * profile_ops(profile) + SPARE_OPS)};
+    return audit_open_emulator(audit, audit->candidate, &options, &run->runner, &run->fault) &&
+           runner_resize(&run->runner, sizes, &run->fault);
+}
+
+void timed_run_close(TimedRun *run) {
+    drop_outputs(run);
+    runner_close(&run->runner);
+}
