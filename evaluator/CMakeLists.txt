@@ -6,7 +6,7 @@ add_library(whet_evaluator STATIC
     audit/shadow/clock.c audit/shadow/definedness.c audit/shadow/ordering.c audit/shadow/races.c audit/shadow/shadow.c
     audit/shadow/roles.c audit/shadow/taint.c audit/timed_run.c
     audit/too_easy.c
-    profile/chain.c profile/counters.c profile/model.c profile/profile.c profile/sample.c
+    profile/census.c profile/chain.c profile/counters.c profile/model.c profile/profile.c profile/sample.c
     compile/assemble.c compile/compile.c compile/diagnostics.c compile/headers.c
     ptx/lexer.c ptx/module.c ptx/parse_function.c ptx/parse_module.c ptx/parse_operand.c ptx/parse_variable.c
     ptx/parser.c

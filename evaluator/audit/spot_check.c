@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { SPOTS = 64, SPOT_ELEMENTS = 32, LAST_LAUNCH_OPS = 3 * 1000 * 1000, LAST_LAUNCH_PAIRS = 2048 };
+enum { SPOTS = 128, SPOT_ELEMENTS = 32, LAST_LAUNCH_OPS = 3 * 1000 * 1000, LAST_LAUNCH_PAIRS = 2048 };
 #define ORACLE_OPS 1000000000ULL
 
 /* The variance of an element that is wanted, until the oracle computes it. That of any other is 0 in every bit. */
@@ -65,10 +65,12 @@ static bool run_oracle(Spotter *spotter, bool samples_last, double phase, Fault 
     for (const Step *step = plan.steps.items; ran && step < end; step++) {
         double ops;
         emulator_options(device)->observer = step == last ? &spotter->observer : NULL;
-        ran = step != last ? plan_issue(step, device, fault)
-                           : sample_launch(device, step, &(Sampling){LAST_LAUNCH_OPS, LAST_LAUNCH_PAIRS, phase, false},
-                                           &ops, fault) &&
-                                 sample_launch(device, step, &(Sampling){.pairs = 1}, &ops, fault);
+        ran = step != last
+                  ? plan_issue(step, device, fault)
+                  : sample_launch(device, step,
+                                  &(Sampling){.ops = LAST_LAUNCH_OPS, .pairs = LAST_LAUNCH_PAIRS, .phase = phase}, &ops,
+                                  fault) &&
+                        sample_launch(device, step, &(Sampling){.pairs = 1}, &ops, fault);
     }
     plan_free(&plan);
     return ran;

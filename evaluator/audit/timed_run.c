@@ -9,7 +9,7 @@
 
 #define SAMPLE_OPS 4e7
 #define SPARE_OPS 4e8
-enum { MAX_PAIRS = 64, CHANGE_EVERY = 512 };
+enum { MAX_PAIRS = 8, CHANGE_EVERY = 512 };
 
 /* A sample's count of ops is within this factor of the truth, unless blocks differ widely, or wait for each other. */
 #define SAMPLE_ERROR 1.25
@@ -82,10 +82,12 @@ static bool run_launch(TimedRun *run, const Step *step) {
         ops = (double)emulator_totals(device).ops;
     } else {
         run->final = !run->before && !shares_memory(program);
+        if (!run->before) run->census = census_take(program, launch);
         if (!run->before) keep_outputs(run);
         /* By the plan's total, so that launches with one grid get the same blocks. */
         double pairs = SAMPLE_OPS / profile_ops(run->profile) * blocks / (2.0 * launch->grid[2]);
-        Sampling sampling = {(uint64_t)SPARE_OPS, (uint64_t)fmin(MAX_PAIRS, ceil(pairs)), run->phase, true};
+        Sampling sampling = {(uint64_t)SPARE_OPS, (uint64_t)fmin(MAX_PAIRS, ceil(pairs)), run->phase, true,
+                             run->census};
         ran = sample_launch(device, step, &sampling, &ops, &run->fault);
     }
     run->ops += ops;

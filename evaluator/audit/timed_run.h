@@ -3,6 +3,7 @@
 #pragma once
 
 #include "evaluator/audit/spot_check.h"
+#include "evaluator/profile/census.h"
 #include "evaluator/profile/profile.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     const Profile *profile;
     double launch_budget; /* ops, for a launch to be run whole */
     double phase;         /* of the samples: the same in every launch, so that they meet in the same outputs */
+    Census census;        /* likewise */
     Runner runner;
     size_t calls;
 

@@ -1,7 +1,7 @@
 target_sources(whet_evaluator PRIVATE
     access.c block.c buffers.c emulator.c grid.c specials.c warp.c
     decode/allocate.c decode/decode.c decode/decoder.c decode/operands.c decode/order.c
-    decode/unassigned.c decode/uses.c
+    decode/locals.c decode/unassigned.c decode/uses.c
     instructions/arithmetic.c instructions/async_copy.c instructions/atomic.c instructions/barrier.c
     instructions/branch.c instructions/call.c instructions/collective.c instructions/compare.c instructions/convert.c
     instructions/fragment.c instructions/memory.c instructions/move.c instructions/multiply.c

@@ -52,7 +52,7 @@ static bool refuse_shared(const Access *access, uint32_t lane, uint32_t address)
     if (next < grid->program->shared_count && (address >> (SHARED_TAG_SHIFT - 4) & 15) == 15) tag = next;
     if (tag >= grid->program->shared_count)
         return REFUSE(access, lane, FAULT_OUT_OF_BOUNDS, "%s far outside shared memory", action(access));
-    const SharedRange *range = &grid->program->shared[tag];
+    const Range *range = &grid->program->shared[tag];
     int32_t offset = (int32_t)(address - (tag << SHARED_TAG_SHIFT) - range->offset);
     if (!tag)
         return REFUSE(access, lane, FAULT_OUT_OF_BOUNDS,
@@ -69,7 +69,7 @@ static bool open_shared(Access *access, uint32_t lane, uint32_t address, Window 
     const Program *program = block->grid->program;
     uint32_t tag = address >> SHARED_TAG_SHIFT, origin = tag << SHARED_TAG_SHIFT;
     if (tag >= program->shared_count) return refuse_shared(access, lane, address);
-    const SharedRange *range = &program->shared[tag];
+    const Range *range = &program->shared[tag];
     uint32_t bytes = tag ? range->bytes : block->grid->launch->dynamic_shared;
     if (bytes < access->bytes || address - origin - range->offset > bytes - access->bytes)
         return refuse_shared(access, lane, address);
@@ -82,14 +82,20 @@ static bool open_shared(Access *access, uint32_t lane, uint32_t address, Window 
 }
 
 static bool open_local(Access *access, uint32_t lane, uint32_t address, Window *window) {
-    uint32_t bytes = access->warp->running->local_end;
-    if (bytes < access->bytes || address > bytes - access->bytes)
-        return REFUSE(access, lane, FAULT_OUT_OF_BOUNDS,
-                      "%s of %u bytes at byte %d of the thread's local arrays, which have %u", action(access),
-                      access->bytes, (int32_t)address, bytes);
+    const Program *program = access->warp->block->grid->program;
+    uint32_t tag = (address + (1U << (LOCAL_TAG_SHIFT - 1))) >> LOCAL_TAG_SHIFT;
+    if (tag > program->local_count) tag = 0;
+    Range range = tag ? program->locals[tag - 1] : (Range){.bytes = access->warp->running->local_end};
+    uint32_t offset = address - (tag << LOCAL_TAG_SHIFT) - range.offset;
+    if (range.bytes < access->bytes || offset > range.bytes - access->bytes)
+        return REFUSE(access, lane, FAULT_OUT_OF_BOUNDS, "%s of %u bytes at byte %d of %s, which has %u",
+                      action(access), access->bytes, (int32_t)offset,
+                      tag ? "a local array" : "the thread's local memory", range.bytes);
     access->space = PTX_LOCAL;
     access->base = access->warp->local;
-    window->span = bytes - access->bytes;
+    window->origin += tag << LOCAL_TAG_SHIFT;
+    window->low = range.offset;
+    window->span = range.bytes - access->bytes;
     return true;
 }
 

@@ -98,10 +98,13 @@ typedef struct {
  * the variable, so that running from one array into the next is caught. Tag 0 is the dynamic part. */
 enum { SHARED_TAG_SHIFT = 18, SHARED_TAGS = 1024 };
 
+/* Likewise for a kernel's local arrays. Tag 0 is the whole stack. */
+enum { LOCAL_TAG_SHIFT = 22, LOCAL_TAGS = 255 };
+
 typedef struct {
-    const PtxVariable *variable;
+    const PtxVariable *variable; /* NULL for a local array */
     uint32_t offset, bytes;
-} SharedRange;
+} Range;
 
 typedef struct Program {
     const PtxModule *module;
@@ -110,8 +113,10 @@ typedef struct Program {
     Op *ops;
     size_t op_count;
     Routine *routines; /* one for each of the module's functions */
-    SharedRange *shared;
+    Range *shared;
     size_t shared_count;
+    Range *locals; /* by tag, less 1 */
+    size_t local_count;
     char *constants;
     size_t constant_bytes;
     bool reads_active_mask;

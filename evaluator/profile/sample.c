@@ -1,5 +1,6 @@
 #include "evaluator/profile/sample.h"
 
+#include "common/map.h"
 #include "evaluator/audit/inputs.h"
 #include "evaluator/emulator/machine.h"
 
@@ -80,24 +81,40 @@ static bool run_selection(Sampler *sampler, Selection selection, Fault *fault) {
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divisor(b, a % b) : a; }
 
+typedef struct {
+    uint64_t plane, depth;
+    Map done;
+} Pairs;
+
+static bool run_pair(Sampler *sampler, Pairs *pairs, uint64_t block, Fault *fault) {
+    uint64_t numbers[2 * MAX_COLUMN], count = 0, first = block % pairs->plane, mirror = pairs->plane - 1 - first;
+    if ((*map_insert(&pairs->done, first < mirror ? &first : &mirror, sizeof first))++) return true;
+    for (uint64_t level = 0; level < pairs->depth; level++) {
+        numbers[count++] = level * pairs->plane + first;
+        if (mirror != first) numbers[count++] = level * pairs->plane + mirror;
+    }
+    return run_selection(sampler, (Selection){.count = count, .numbers = numbers}, fault);
+}
+
 static bool run_pairs(Sampler *sampler, const Sampling *sampling, Fault *fault) {
     const Launch *launch = &sampler->step->launch;
     uint64_t depth = launch->grid[2] > 1 ? launch->grid[2] : launch->grid[1];
     if (!sampling->columns || depth > MAX_COLUMN) depth = 1;
-    uint64_t plane = launch_blocks(launch) / depth, pairs = (plane + 1) / 2;
+    Pairs pairs = {.plane = launch_blocks(launch) / depth, .depth = depth};
     /* Steps of the golden ratio spread evenly, however few are taken. */
-    uint64_t stride = (uint64_t)((double)pairs * 0.6180339887) + 1, first = (uint64_t)(sampling->phase * (double)pairs);
-    while (common_divisor(stride, pairs) != 1) stride++;
-    for (uint64_t i = 0; i < pairs && i < sampling->pairs && (!i || sampler->ops < sampling->ops); i++) {
-        uint64_t numbers[2 * MAX_COLUMN], count = 0, mirror = plane - 1 - first;
-        for (uint64_t level = 0; level < depth; level++) {
-            numbers[count++] = level * plane + first;
-            if (mirror != first) numbers[count++] = level * plane + mirror;
-        }
-        if (!run_selection(sampler, (Selection){.count = count, .numbers = numbers}, fault)) return false;
-        first = (first + stride) % pairs;
+    uint64_t count = (pairs.plane + 1) / 2, stride = (uint64_t)((double)count * 0.6180339887) + 1;
+    while (common_divisor(stride, count) != 1) stride++;
+    bool ran = true;
+    uint64_t first = (uint64_t)(sampling->phase * (double)count);
+    for (uint64_t i = 0; ran && i < count && i < sampling->pairs && (!i || sampler->ops < sampling->ops); i++) {
+        ran = run_pair(sampler, &pairs, first, fault);
+        first = (first + stride) % count;
     }
-    return true;
+    Sampler uncounted = *sampler;
+    for (size_t i = 0; ran && i < sampling->census.count; i++)
+        ran = run_pair(&uncounted, &pairs, sampling->census.numbers[i], fault);
+    map_free(&pairs.done);
+    return ran;
 }
 
 bool sample_launch(Device *device, const Step *step, const Sampling *sampling, double *ops, Fault *fault) {

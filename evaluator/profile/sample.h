@@ -3,6 +3,7 @@
 
 #include "evaluator/emulator/emulator.h"
 #include "evaluator/plan/runner.h"
+#include "evaluator/profile/census.h"
 
 /* Gives a sparse emulator's runner tensors of these sizes, without allocating them: each input is one short random
  * tile, mapped over and over. */
@@ -12,7 +13,8 @@ typedef struct {
     uint64_t ops;   /* to spend, roughly */
     uint64_t pairs; /* at most */
     double phase;   /* in [0, 1): where the first pair is. At 0 it is the first block and the last. */
-    bool columns; /* also run the blocks that differ only along the grid's last axis, if it is short, as for split-K */
+    bool columns;  /* also run the blocks that differ only along the grid's last axis, if it is short, as for split-K */
+    Census census; /* these blocks run too, and do not count toward the estimate */
 } Sampling;
 
 /* Runs some blocks of a launch. They come in pairs that mirror each other in the grid, so that work which grows along

@@ -1,6 +1,6 @@
-"""Gives each kernel of the corpus that has one label the full audit, and compares the verdict and the kind.
+"""Judges each kernel in one folder of the corpus, and compares the verdict and the kind with its label.
 
-usage: check_corpus.py WHET sound|flawed [OPTION of whet eval]...
+usage: check_corpus.py WHET sound|flawed|unsupported [OPTION of whet eval]...
 """
 
 import csv
@@ -23,13 +23,23 @@ def judge(whet, name, options):
 def is_right(case, verdict):
     if case["verdict"] == "sound":
         return verdict.get("verdict") == "ok"
-    return verdict.get("verdict") == "flawed" and case["kind"] in (finding["kind"] for finding in verdict["findings"])
+    kinds = [finding["kind"] for finding in verdict.get("findings", [])]
+    return verdict.get("verdict") == case["verdict"] and case["kind"] in kinds
+
+
+def cases_of(label):
+    names = sorted(f"{label}/{path.name}" for path in (CORPUS / label).glob("*.cu"))
+    if label == "unsupported":
+        return [{"file": name, "verdict": label, "kind": label, "why": "the emulator cannot run it"} for name in names]
+    with (CORPUS / "expected.tsv").open() as table:
+        cases = [case for case in csv.DictReader(table, delimiter="\t") if case["verdict"] == label]
+    if sorted(case["file"] for case in cases) != names:
+        sys.exit(f"expected.tsv and {label}/ do not list the same files")
+    return cases
 
 
 def main(whet, label, *options):
-    with (CORPUS / "expected.tsv").open() as table:
-        cases = [case for case in csv.DictReader(table, delimiter="\t") if case["verdict"] == label]
-    unlisted = {f"{label}/{path.name}" for path in (CORPUS / label).glob("*.cu")} - {case["file"] for case in cases}
+    cases = cases_of(label)
     failed, seconds = 0, []
     for case in cases:
         start = time.monotonic()
@@ -38,11 +48,9 @@ def main(whet, label, *options):
         if not is_right(case, verdict):
             failed += 1
             print(f"{case['file']} is {label} ({case['kind']}): {case['why']}\n  {verdict.get('findings', verdict)}")
-    for name in sorted(unlisted):
-        print(f"{name} has no row in expected.tsv")
     print(f"median {statistics.median(seconds):.2f} s, slowest {max(seconds):.1f} s, {sum(seconds):.0f} s in all")
     print(f"{len(cases) - failed} passed, {failed} failed")
-    return 1 if failed or unlisted else 0
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ static void decode_instruction(Decoder *decoder, const PtxInstruction *instructi
     Decode *decode = decode_arithmetic;
     for (size_t i = 0; i < COUNT_OF(DECODERS); i++)
         if (string_among(decoder->name, DECODERS[i].names)) decode = DECODERS[i].decode;
-    decode(decoder);
+    if (!decode_local_address(decoder)) decode(decoder);
     if (decoder->modifier_count) decoder_fail(decoder, "");
     while (decoder->fixups.count) {
         Fixup fixup = decoder->fixups.items[--decoder->fixups.count];
@@ -125,6 +125,7 @@ static void decode_function(Decoder *decoder, uint32_t index) {
     decoder->routine = &decoder->program->routines[index];
     decoder->register_count = (uint32_t)function->register_count;
     decoder->failed |= !lay_out_slots(decoder);
+    if (!decoder->failed) lay_out_locals(decoder);
     size_t first = decoder->ops.count, end = function->instruction_count;
     decoder->routine->entry = (uint32_t)first;
 
@@ -170,7 +171,7 @@ static bool lay_out_shared(Program *program, const bool *used, Fault *fault) {
         end = offset + variable->bytes;
         if (end >= 1 << (SHARED_TAG_SHIFT - 1) || program->shared_count == SHARED_TAGS)
             return fault_set(fault, FAULT_BAD_LAUNCH, 0, "a kernel declares too much shared memory");
-        program->shared[program->shared_count++] = (SharedRange){variable, (uint32_t)offset, (uint32_t)variable->bytes};
+        program->shared[program->shared_count++] = (Range){variable, (uint32_t)offset, (uint32_t)variable->bytes};
     }
     program->shared[0].offset = (uint32_t)align_up(end, dynamic_alignment);
     return true;

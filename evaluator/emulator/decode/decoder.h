@@ -96,6 +96,10 @@ static inline Reg virtual_register(uint32_t index, bool wide) { return index * B
  * The work is the size times the depth of the loops; if it takes `steps_left` below 0, the order is of no use. */
 size_t order_instructions(const PtxFunction *function, uint32_t *order, int64_t *steps_left);
 
+/* locals.c: finds the function's local arrays; and decodes an instruction that takes the address of one, if this is. */
+void lay_out_locals(Decoder *decoder);
+bool decode_local_address(Decoder *decoder);
+
 /* unassigned.c: puts ops before `first` that poison the registers which may be read before they are written. */
 void poison_unassigned(Decoder *decoder, size_t first);
 
