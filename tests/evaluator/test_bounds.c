@@ -23,7 +23,7 @@ TEST(global_accesses_stay_in_their_buffer) {
 TEST(variables_have_bounds) {
     assert_thread_32_faults("constant_after", "out_of_bounds", "`table`");
     assert_thread_32_faults("variable_after", "out_of_bounds", "`variable`");
-    assert_thread_32_faults("local_after", "out_of_bounds", "local arrays");
+    assert_thread_32_faults("local_after", "out_of_bounds", "a local array, which has 128");
 }
 
 TEST(one_shared_array_does_not_run_into_the_next) {

@@ -29,6 +29,11 @@ TEST(errors_point_at_the_lines_of_the_candidate) {
     assert_reported(&diagnostics, "// header", "float2");
 }
 
+TEST(an_error_in_a_header_is_traced_past_its_notes_to_the_call) {
+    Diagnostics diagnostics = refuse("struct Pair {};\n\nvoid pick(Pair a, Pair b) { std::min(a, b); }", NULL);
+    assert_int_equal(diagnostics.faults[0].line, 3);
+}
+
 TEST(a_missing_or_wrong_solve_is_shown_the_right_one) {
     static const char *const SOURCES[][2] = {
         {"__global__ void kernel() {}", "no `solve`"},
@@ -117,6 +122,7 @@ TEST(the_device_libraries_work_on_blackwell) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_point_at_the_lines_of_the_candidate),
+        cmocka_unit_test(an_error_in_a_header_is_traced_past_its_notes_to_the_call),
         cmocka_unit_test(a_missing_or_wrong_solve_is_shown_the_right_one),
         cmocka_unit_test(a_host_library_is_refused_with_the_reason),
         cmocka_unit_test(registers_and_spills_are_those_of_nvcc),
