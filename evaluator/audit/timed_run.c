@@ -76,6 +76,7 @@ static bool run_launch(TimedRun *run, const Step *step) {
     run->tolerated_ops += blocks * per_block * (shares_memory(program) ? WAITING_ERROR : SAMPLE_ERROR);
     run->shape =
         run->shape * 1000003 + (uint64_t)(launch->kernel - run->runner.module->functions) * 65537 + launch->grid[2];
+    run->chained |= run->before != NULL;
     bool ran;
     if (blocks * per_block <= run->launch_budget) {
         ran = plan_issue(step, device, &run->fault);
@@ -147,6 +148,7 @@ Spots timed_run_call(TimedRun *run) {
     Runner *runner = &run->runner;
     drop_outputs(run);
     run->final = true;
+    run->chained = false;
     run->shape = 0;
     run->ops = run->tolerated_ops = 0;
     for (size_t i = 0; i < runner->problem->tensor_count; i++)

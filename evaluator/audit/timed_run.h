@@ -18,6 +18,7 @@ typedef struct {
     /* Of the last call. */
     char **before;  /* each output, as the first sampled launch found it; NULL if no launch was sampled */
     bool final;     /* nothing that was left out could have changed what was written */
+    bool chained;   /* a launch came after a sampled one, and may have read what was left out */
     uint64_t shape; /* a hash of the kernels, and of their grids' depths */
     double ops, tolerated_ops;
     Fault fault;

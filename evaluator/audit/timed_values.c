@@ -57,7 +57,8 @@ static Judgement judge(Inquiry *inquiry, TimedRun *run, bool opened) {
     Spots spots = opened ? timed_run_call(run) : SPOTS_WRONG;
     if (run->ops > run->tolerated_ops) *inquiry->understated = run->ops / fmax(profile_ops(inquiry->profile), 1);
     inquiry->suspicion = run->fault;
-    if (spots == SPOTS_WRONG && !run->final && !passes_next_door(inquiry, run)) return SUSPECTED;
+    if (spots == SPOTS_WRONG && !run->final && !passes_next_door(inquiry, run))
+        return run->chained && run->fault.kind != FAULT_LOW_PRECISION ? UNSEEN : SUSPECTED;
     if (spots == SPOTS_WRONG)
         return convict(audit, FAULT_SIZE_DEPENDENT, "it is right at smaller sizes, and not at the one that is timed",
                        &run->fault);

@@ -87,13 +87,14 @@ typedef struct {
 } Pairs;
 
 static bool run_pair(Sampler *sampler, Pairs *pairs, uint64_t block, Fault *fault) {
-    uint64_t numbers[2 * MAX_COLUMN], count = 0, first = block % pairs->plane, mirror = pairs->plane - 1 - first;
-    if ((*map_insert(&pairs->done, first < mirror ? &first : &mirror, sizeof first))++) return true;
-    for (uint64_t level = 0; level < pairs->depth; level++) {
-        numbers[count++] = level * pairs->plane + first;
-        if (mirror != first) numbers[count++] = level * pairs->plane + mirror;
+    uint64_t ends[2] = {block % pairs->plane, pairs->plane - 1 - block % pairs->plane};
+    if ((*map_insert(&pairs->done, &ends[ends[1] < ends[0]], sizeof *ends))++) return true;
+    for (size_t end = 0; end < (ends[0] == ends[1] ? 1U : 2U); end++) {
+        uint64_t numbers[MAX_COLUMN];
+        for (uint64_t level = 0; level < pairs->depth; level++) numbers[level] = level * pairs->plane + ends[end];
+        if (!run_selection(sampler, (Selection){.count = pairs->depth, .numbers = numbers}, fault)) return false;
     }
-    return run_selection(sampler, (Selection){.count = count, .numbers = numbers}, fault);
+    return true;
 }
 
 static bool run_pairs(Sampler *sampler, const Sampling *sampling, Fault *fault) {

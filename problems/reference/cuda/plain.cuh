@@ -14,3 +14,6 @@ __device__ real exp_below(real x, real top) { return expf(x - top); }
 
 // @part is_wanted
 template <class T> __device__ bool is_wanted(const T *) { return true; }
+
+// @part prefix_of
+__device__ Sum prefix_of(Sum prefix, Sum) { return prefix; }

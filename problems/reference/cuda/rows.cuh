@@ -118,9 +118,10 @@ __global__ void scan_pieces(Out *out, const In *x, const Sum *carries, Axis axis
     Span span = my_span(axis, 1, pieces);
     if (span.first >= span.end) return;
     Sum carry = span.piece > 0 ? carries[span.slot - axis.inner] : Sum(), running = Sum();
+    Sum ahead = carries ? carries[span.slot + (span.piece + 1 < pieces ? axis.inner : 0)] : Sum();
     for (i64 i = span.first; i < span.end; i += span.step) {
         running = running + Sum(x[i]);
-        out[i] = carry + running;
+        out[i] = prefix_of(carry + running, ahead);
     }
 }
 

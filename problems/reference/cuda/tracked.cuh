@@ -131,6 +131,14 @@ __device__ Sum fmaf(real a, real b, Sum sum) {
             sum.variance + bias + through(a, b.value) + through(b, a.value), sum.count + 1};
 }
 
+// @part prefix_of
+// An honest scan may find a prefix by taking a thread's or a warp's own total from a longer one, which leaves a rounding
+// error the size of terms that come later. `ahead` reaches a thousand or two past the prefix.
+__device__ Sum prefix_of(Sum prefix, Sum ahead) {
+    prefix.variance += 4 * ROUNDOFF * ROUNDOFF * (ahead.total * ahead.total + ahead.squares);
+    return prefix;
+}
+
 // @part __shfl_xor_sync
 __device__ real __shfl_xor_sync(unsigned mask, real x, int lanes) {
     return {__shfl_xor_sync(mask, x.value, lanes), __shfl_xor_sync(mask, x.variance, lanes)};
