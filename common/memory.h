@@ -26,7 +26,7 @@ _Noreturn void memory_exhausted(void);
 #define LIST_APPEND(list, ...)                                                                                         \
     __extension__({                                                                                                    \
         __typeof__(*(list).items) item_ = __VA_ARGS__;                                                                 \
-        if ((list).count == (list).capacity) {                                                                         \
+        if (!(list).items || (list).count == (list).capacity) {                                                        \
             (list).capacity = (list).capacity * 2 + 8;                                                                 \
             (list).items = memory_resize((list).items, (list).capacity * sizeof(__typeof__(item_)));                   \
         }                                                                                                              \

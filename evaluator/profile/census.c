@@ -63,7 +63,7 @@ Census census_take(const Program *program, const Launch *launch) {
     for (uint64_t number = 0, spent = 0; number < blocks && spent < MAX_OPS; number++) {
         uint64_t steps = count_steps(block, number, MAX_OPS / blocks),
                  *place = map_insert(&places, &steps, sizeof steps);
-        if (!*place) {
+        if (!*place || !kinds.items) {
             LIST_APPEND(kinds, (Kind){number, 0});
             *place = kinds.count;
         }

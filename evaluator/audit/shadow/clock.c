@@ -25,7 +25,7 @@ static void share(Clock **clock, Clock *other) {
 
 /* Says which side had anything that the other lacked. */
 static Clock *merge(const Clock *left, const Tick *b, size_t b_count, bool *left_adds, bool *right_adds) {
-    const Tick *a = left ? left->ticks : NULL;
+    const Tick *a = left ? left->ticks : b;
     size_t a_count = left ? left->count : 0, i = 0, j = 0;
     Clock *merged = memory_resize(NULL, sizeof *merged + (a_count + b_count) * sizeof(Tick));
     merged->references = 1;

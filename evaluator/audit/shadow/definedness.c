@@ -99,8 +99,9 @@ static Origin stored_origin(Shadow *shadow, const Access *access) {
     return 0;
 }
 
+/* Only a buffer can be without a shadow. */
 static void make_room(Definedness *memory, const Access *access) {
-    if (memory->bits) return;
+    if (memory->bits || !access->buffer) return;
     memory->bytes = access->buffer->allocation.bytes;
     memory->bits = memory_new(1, memory->bytes);
 }

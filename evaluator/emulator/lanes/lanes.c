@@ -19,11 +19,13 @@
 #define VECTOR_LOOP(lane) _Pragma("omp simd") EACH_LANE(lane)
 
 /* For each type: what an expression sees, what a register holds, and the way from each to the other. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define LANE_TYPE(T, value_type, held_type, load, store)                                                               \
-    typedef value_type T; /* NOLINT(bugprone-macro-parentheses) */                                                     \
+    typedef value_type T;                                                                                              \
     typedef held_type __attribute__((may_alias)) Held_##T;                                                             \
     SCALAR T get_##T(Held_##T held) { return load; }                                                                   \
     SCALAR Held_##T put_##T(T value) { return store; }
+// NOLINTEND(bugprone-macro-parentheses)
 LANE_TYPE(u16, uint32_t, uint32_t, held & 0xffff, value & 0xffff)
 LANE_TYPE(s16, int32_t, uint32_t, (int16_t)held, (uint16_t)value)
 LANE_TYPE(u32, uint32_t, uint32_t, held, value)
@@ -104,8 +106,8 @@ static inline Mask mask_of(const uint32_t *predicate) {
 
 /* Each lane's bit of a mask, for each 32-bit word of a narrow register and of a wide one. */
 #define EIGHT_BITS(from, repeat)                                                                                       \
-    repeat(from), repeat(from + 1), repeat(from + 2), repeat(from + 3), repeat(from + 4), repeat(from + 5),            \
-        repeat(from + 6), repeat(from + 7)
+    repeat(from), repeat((from) + 1), repeat((from) + 2), repeat((from) + 3), repeat((from) + 4), repeat((from) + 5),  \
+        repeat((from) + 6), repeat((from) + 7)
 #define ALL_BITS(repeat) EIGHT_BITS(0, repeat), EIGHT_BITS(8, repeat), EIGHT_BITS(16, repeat), EIGHT_BITS(24, repeat)
 #define ONCE(lane) 1U << (lane)
 #define TWICE(lane) ONCE(lane), ONCE(lane)
