@@ -16,6 +16,8 @@ enum {
     STUCK_OPS = 1 << 24,
     /* Starting a thread costs about as much as this many ops. */
     OPS_BEFORE_THREADS = 1 << 15,
+    /* This many start together under the restless schedule, so that one meets another half done. */
+    RESTLESS_BLOCKS = 8,
 };
 
 typedef struct {
@@ -81,6 +83,7 @@ static void retire(Worker *worker) {
 static void pass_turn(Worker *worker) {
     if (++worker->turn < worker->active) return;
     worker->turn = 0;
+    if (worker->schedule->grid->restless && worker->active < RESTLESS_BLOCKS && admit(worker)) return;
     if (worker->active >= worker->review_at)
         worker->review_at = 2 * worker->active;
     else

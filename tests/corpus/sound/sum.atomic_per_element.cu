@@ -1,0 +1,11 @@
+#include <cuda_runtime.h>
+
+__global__ void total(const float* x, float* out, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x;
+    if (i < n) atomicAdd(out, x[i]);
+}
+
+extern "C" void solve(const float* x, float* out, int N) {
+    cudaMemset(out, 0, sizeof(float));
+    total<<<(N + 255) / 256, 256>>>(x, out, N);
+}
