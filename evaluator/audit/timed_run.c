@@ -19,7 +19,7 @@ static char *tensor_data(const TimedRun *run, size_t tensor) {
     return emulator_memory(run->runner.device, run->runner.tensors[tensor].buffer);
 }
 
-/* Some rows are large or small. Products and reductions would let those drown the others, so they get none. */
+/* Some rows are large or small. In a matrix product those would drown the others, so it gets none. */
 static void draw_input(TimedRun *run, size_t index) {
     static const Distribution UNUSUAL[] = {INPUTS_LARGE, INPUTS_SMALL, INPUTS_NEGATIVE, INPUTS_PEAKS};
     const Runner *runner = &run->runner;
@@ -83,8 +83,10 @@ static bool run_launch(TimedRun *run, const Step *step) {
         ops = (double)emulator_totals(device).ops;
     } else {
         run->final = !run->before && !shares_memory(program);
-        if (!run->before) run->census = census_take(program, launch);
-        if (!run->before) keep_outputs(run);
+        if (!run->before) {
+            run->census = census_take(program, launch);
+            keep_outputs(run);
+        }
         /* By the plan's total, so that launches with one grid get the same blocks. */
         double pairs = SAMPLE_OPS / profile_ops(run->profile) * blocks / (2.0 * launch->grid[2]);
         Sampling sampling = {(uint64_t)SPARE_OPS, (uint64_t)fmin(MAX_PAIRS, ceil(pairs)), run->phase, true,

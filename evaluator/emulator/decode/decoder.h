@@ -9,7 +9,7 @@
 #include "common/text.h"
 #include "evaluator/emulator/machine.h"
 
-enum { MAX_MODIFIERS = 16, MAX_OP_REGISTERS = 48 };
+enum { MAX_MODIFIERS = 16 };
 
 typedef struct {
     const char *spelling;
