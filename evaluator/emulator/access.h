@@ -13,6 +13,14 @@ typedef enum {
     ACCESS_ASYNC_FINISH, /* the same bytes, when the copy has been waited for */
 } AccessKind;
 
+/* Who touches the bytes. All but a thread work behind the back of the one that sets them going. */
+typedef enum {
+    AGENT_THREAD,
+    AGENT_GATE,   /* the copy engine, which reports to an mbarrier */
+    AGENT_GROUP,  /* the copy engine, for the thread's open bulk group */
+    AGENT_TENSOR, /* the tensor cores, for the warp's open group of wgmma */
+} Agent;
+
 typedef struct Access Access;
 
 /* Moves an access's values between registers and memory. Shadow state calls it with its own of each. */
@@ -24,6 +32,7 @@ struct Access {
     Warp *warp;
     const Op *op;
     AccessKind kind;
+    Agent agent;
     uint32_t bytes; /* for each lane */
     Move *move;     /* NULL for atomics and asynchronous copies */
     uint32_t part;  /* for `move`: which of its op's accesses this is */
@@ -59,6 +68,7 @@ static inline void access_begin(Access *access, Warp *warp, const Op *op, Access
     access->warp = warp;
     access->op = op;
     access->kind = kind;
+    access->agent = AGENT_THREAD;
     access->bytes = bytes;
     access->move = NULL;
 }

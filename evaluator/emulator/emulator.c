@@ -101,7 +101,7 @@ static bool launch(Device *device, const Launch *launch, Fault *fault) {
     Emulator *emulator = emulator_of(device);
     const Program *program = emulator_program(device, launch->kernel, fault);
     if (!program) return false;
-    if (launch->kernel->uses_clusters)
+    if (launch->kernel->explicit_cluster || launch->cluster[0])
         return fault_set(fault, FAULT_UNSUPPORTED, 0, "the emulator cannot run thread block clusters");
     if (launch->parameter_bytes < ptx_parameter_offset(launch->kernel, launch->kernel->parameter_count))
         return fault_set(fault, FAULT_BAD_LAUNCH, 0, "a launch gives a kernel too few parameters");

@@ -32,9 +32,12 @@ typedef enum {
     OP_ASYNC_WAIT, /* `variant` is how many groups may stay in flight */
     OP_FENCE,      /* `memory.scope` */
     OP_BARRIER,
-    OP_COLLECTIVE, /* the member mask, then any value that it offers to the other lanes */
-    OP_FRAGMENT,   /* a matrix from memory, or to it: the address and the stride, then any values */
-    OP_MULTIPLY,   /* of matrices */
+    OP_COLLECTIVE,     /* the member mask, then any value that it offers to the other lanes */
+    OP_FRAGMENT,       /* a matrix from memory, or to it: the address and the stride, then any values */
+    OP_MULTIPLY,       /* of matrices */
+    OP_GROUP_MULTIPLY, /* wgmma. Inputs: whether to accumulate, B's descriptor, A's or its registers, the outputs again
+                        */
+    OP_KINDS,
 } OpKind;
 
 /* PTX ISA, sections 8.4 and 8.5. */
@@ -77,8 +80,8 @@ struct Op {
     int variant;          /* likewise */
     uint8_t unit;         /* a Unit */
     uint16_t weight;      /* about how many machine instructions it stands for */
-    uint16_t flops;       /* additions and multiplications of floats: for each lane, or for a whole matrix product */
-    uint16_t tensor_cost; /* a product's flops at the fp16 rate: tf32 counts double */
+    uint32_t flops;       /* additions and multiplications of floats: for each lane, or for a whole matrix product */
+    uint32_t tensor_cost; /* a product's flops at the fp16 rate: tf32 counts double */
     const PtxInstruction *source;
 };
 

@@ -25,6 +25,7 @@ enum { DEVICE_POISON = 0xff };
 typedef struct {
     const PtxFunction *kernel;
     uint32_t grid[3], block[3];
+    uint32_t cluster[3]; /* in blocks, each dividing the grid; zeros if the launch has no clusters */
     uint32_t dynamic_shared;
     bool cooperative;
     const uint8_t *parameters; /* laid out by ptx_parameter_offset; any aligned word in them may be an Address */

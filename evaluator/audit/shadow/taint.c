@@ -157,7 +157,7 @@ static bool refuse(const Shadow *shadow, const Warp *warp, const Op *op, const B
 
 /* How many of an op's first inputs must be defined. */
 static size_t steering_inputs(const Op *op) {
-    static const uint8_t COUNTS[OP_MULTIPLY + 1] = {
+    static const uint8_t COUNTS[OP_KINDS] = {
         [OP_CONTROL] = 1,    [OP_LOAD] = 1,    [OP_STORE] = 1,      [OP_ATOMIC] = 1,
         [OP_ASYNC_COPY] = 3, [OP_BARRIER] = 3, [OP_COLLECTIVE] = 1, [OP_FRAGMENT] = 2};
     return COUNTS[op->kind] < op->inputs ? COUNTS[op->kind] : op->inputs;

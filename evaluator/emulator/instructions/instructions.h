@@ -30,7 +30,8 @@
     X("activemask", decode_active_mask)                                                                                \
     X("wmma", decode_wmma)                                                                                             \
     X("mma", decode_mma)                                                                                               \
-    X("ldmatrix stmatrix", decode_matrix_move)
+    X("wgmma", decode_wgmma)                                                                                           \
+    X("ldmatrix stmatrix movmatrix", decode_matrix_move)
 
 #define X(names, function) Decode function;
 INSTRUCTIONS(X)
@@ -38,6 +39,9 @@ INSTRUCTIONS(X)
 
 /* For any other name. */
 Decode decode_arithmetic;
+
+/* wgmma.mma_async, once decode_wgmma has taken that modifier, `sync` and `aligned`. */
+Decode decode_wgmma_multiply;
 
 /* Parts that several instructions share. */
 PtxSpace decoder_take_space(Decoder *decoder);

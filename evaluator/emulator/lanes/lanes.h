@@ -1,4 +1,4 @@
-/* Operations on all 32 lanes of a warp at once. lanes.c is compiled once for each vector width, and lanes_choose picks
+/* Operations on all 32 lanes of a warp at once. They are compiled once for each vector width, and lanes_choose picks
  * among them at run time.
  *
  * A register holds one value for each lane, side by side: 4 bytes each if it is narrow, 8 if it is wide. 8- and 16-bit
@@ -67,6 +67,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const LaneRow *rows; /* ends with a row of zeros */
+    const struct MatrixPath *matrices;
     Mask (*mask_of)(const uint32_t *predicate);
     /* Runs a function on the lanes in `mask`; the others keep their values. */
     void (*run_masked)(LaneFunction *function, const Reg *regs, const Banks *banks, Mask mask);
@@ -75,8 +76,6 @@ typedef struct {
     /* For all lanes, reads or writes `count` consecutive words at each offset. */
     void (*gather)(uint32_t *const *words, size_t count, const char *base, const uint32_t *offsets);
     void (*scatter)(uint32_t *const *words, size_t count, char *base, const uint32_t *offsets);
-    /* c[rows][columns] += a[rows][depth] b[depth][columns]. `columns` is a multiple of 8. */
-    void (*multiply)(float *c, const float *a, const float *b, size_t rows, size_t columns, size_t depth);
 } LanePath;
 
 /* The widest path that this CPU runs, or the one that $WHET_VECTORS names. */

@@ -1,5 +1,5 @@
 /* Fragment layouts, and the instructions that move fragments: wmma.load, wmma.store, ldmatrix and stmatrix. */
-#include "evaluator/emulator/instructions/fragment.h"
+#include "evaluator/emulator/matrix/fragment.h"
 
 #include "evaluator/emulator/observer.h"
 

@@ -1,7 +1,8 @@
 /* mma.sync and wmma.mma, for fp16, bf16 and tf32 (PTX ISA, section 9.7.14). Products are summed in fp32, in an order
  * that the specification leaves open. */
 #include "common/floats.h"
-#include "evaluator/emulator/instructions/fragment.h"
+#include "evaluator/emulator/matrix/fragment.h"
+#include "evaluator/emulator/matrix/vectors.h"
 
 enum { FLOPS_PER_OP = 64 };
 
@@ -62,7 +63,7 @@ static Flow multiply(Warp *warp, const Op *op, Mask mask) {
     float a[FRAGMENT_MAX_ELEMENTS], b[FRAGMENT_MAX_ELEMENTS], c[FRAGMENT_MAX_ELEMENTS];
     unpack(warp, unpack(warp, unpack(warp, op_inputs(op), &product->a, a), &product->b, b), &product->c, c);
     const Fragment *result = &product->result.fragment;
-    warp->path->multiply(c, a, b, result->lines, result->length, product->a.fragment.length);
+    warp->path->matrices->multiply(c, a, b, result->lines, result->length, product->a.fragment.length);
     for (uint32_t index = 0; index < result->registers; index++) {
         uint32_t *words = warp_narrow(warp, op->regs[index]);
         EACH_LANE(lane) {

@@ -1,0 +1,2 @@
+target_sources(whet_evaluator PRIVATE
+    assemble.c compile.c diagnostics.c headers.c)

@@ -1,0 +1,2 @@
+target_sources(whet_evaluator PRIVATE
+    host_calls.c launcher.c limits.c plan.c runner.c)

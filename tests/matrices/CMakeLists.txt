@@ -1,0 +1,1 @@
+whet_test(matrices whet_test_rig)
