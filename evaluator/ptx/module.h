@@ -29,6 +29,7 @@ typedef enum {
     PTX_ADDRESS, /* [items[0] + value], perhaps with more items, as for a tensor map */
     PTX_LIST,    /* {a, b} or (a, b) */
     PTX_PAIR,    /* a|b */
+    PTX_PART,    /* -a.b0, for a video instruction: items[0] is the register, and `name` the selector or "" */
 } PtxOperandKind;
 
 typedef struct PtxOperand {
