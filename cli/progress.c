@@ -65,10 +65,10 @@ static void describe_knobs(const char *source, Text *text) {
 
 static void describe_result(const Candidate *candidate, const Summary *summary, Text *text) {
     const Verdict *verdict = &candidate->verdict;
-    if (verdict->outcome == OUTCOME_OK)
+    if (verdict->time_source != TIME_NONE)
         text_printf(text, "%.1f us %s", verdict->time_us, time_source_name(verdict->time_source));
-    else
-        describe_finding(&verdict->findings[0], text);
+    if (verdict_is_unaudited(verdict)) text_append(text, ", " VERDICT_UNAUDITED "; ");
+    if (verdict->outcome != OUTCOME_OK) describe_finding(&verdict->findings[0], text);
     if (candidate->origin != ORIGIN_MODEL) describe_knobs(candidate->source, text);
     if (candidate->repeats)
         text_printf(text, "  (repeats #%" PRId64 ")", candidate->repeats);

@@ -45,6 +45,10 @@ static void describe_times(const SearchOptions *options, const Summary *summary,
     describe_time(options, "starting kernel", summary->starting_kernel_us, "ships with whet", text);
     describe_time(options, "best", summary->best_us, best, text);
     free(best);
+    char *unaudited =
+        string_format("#%" PRId64 ", " VERDICT_UNAUDITED ": the emulator cannot run it", summary->unaudited);
+    describe_time(options, "not ranked", summary->unaudited_us, unaudited, text);
+    free(unaudited);
     if (isfinite(summary->floor_us))
         text_printf(text, "  %-16s %10.1f us by the peak rates of %s\n", "floor", summary->floor_us,
                     options->target->hardware.name);
@@ -106,6 +110,8 @@ cJSON *summary_to_json(const SearchOptions *options, const Summary *summary, con
     cJSON_AddNumberToObject(json, "best_id", summary->best ? (double)summary->best : NAN);
     cJSON_AddItemToObject(json, "best_origin",
                           summary->best ? cJSON_CreateString(origin_name(summary->best_origin)) : cJSON_CreateNull());
+    cJSON_AddNumberToObject(json, "unaudited_id", summary->unaudited ? (double)summary->unaudited : NAN);
+    cJSON_AddNumberToObject(json, "unaudited_us", summary->unaudited_us);
     cJSON_AddStringToObject(json, "model", options->model_spec);
     cJSON_AddStringToObject(json, "strategy", options->strategy->name);
     cJSON_AddNumberToObject(json, "input_tokens", (double)summary->spending.input_tokens);

@@ -14,6 +14,7 @@ typedef struct {
     Audit audit;
     Oracle oracle;
     Gpu *gpu;
+    bool on_gpu; /* the last stage to start */
     Profile profile;
     double time_us, limit_us;
 } Evaluation;
@@ -102,12 +103,14 @@ static bool needs_emulated_values(const Evaluation *evaluation) {
     return !evaluation->gpu && (is_full(evaluation) || evaluation->time_us < evaluation->audit.verdict->floor_us);
 }
 
-/* Stages run cheapest first; the first that has a finding ends the evaluation. */
-static const struct {
+typedef struct {
     const char *name;
     bool (*applies)(const Evaluation *evaluation);
     bool (*run)(Evaluation *evaluation);
-} STAGES[] = {
+} Stage;
+
+/* Stages run cheapest first; the first that has a finding ends the evaluation. */
+static const Stage STAGES[] = {
     {"compile", always, compile_candidate},
     {"small_sizes", always, check_small_sizes},
     {"repeats", is_full, check_repeats},
@@ -117,16 +120,51 @@ static const struct {
     {"gpu", has_gpu, measure_time},
 };
 
-static void run_stages(Evaluation *evaluation) {
+/* What a GPU can still check of a candidate that the emulator cannot run. */
+static const Stage FALLBACK_STAGES[] = {
+    {"gpu_small_sizes", has_gpu, check_small_sizes},
+    {"gpu_repeats", has_gpu, check_repeats},
+    {"gpu", has_gpu, measure_time},
+};
+
+static bool run_stages(Evaluation *evaluation, const Stage *stages, size_t count) {
     const Request *request = evaluation->audit.request;
     Verdict *verdict = evaluation->audit.verdict;
-    for (size_t i = 0; i < COUNT_OF(STAGES); i++) {
-        if (!STAGES[i].applies(evaluation)) continue;
-        verdict_add_check(verdict, STAGES[i].name);
-        if (request->on_stage)
-            request->on_stage(request->context, STAGES[i].name, STAGES[i].applies == has_gpu, verdict);
-        if (!STAGES[i].run(evaluation)) return;
+    for (const Stage *stage = stages; stage < stages + count; stage++) {
+        if (!stage->applies(evaluation)) continue;
+        evaluation->on_gpu = stage->applies == has_gpu;
+        verdict_add_check(verdict, stage->name);
+        if (request->on_stage) request->on_stage(request->context, stage->name, evaluation->on_gpu, verdict);
+        if (!stage->run(evaluation)) return false;
     }
+    return true;
+}
+
+/* The emulator is what stopped it, and had found nothing else by then. */
+static bool can_fall_back(const Evaluation *evaluation) {
+    const Verdict *verdict = evaluation->audit.verdict;
+    return evaluation->gpu && evaluation->audit.oracle && !evaluation->on_gpu &&
+           verdict->findings[0].kind == FAULT_UNSUPPORTED;
+}
+
+/* A flaw that the GPU finds comes first, and so decides the outcome. The emulator's finding stays in either case. */
+static bool fall_back(Evaluation *evaluation) {
+    Verdict *verdict = evaluation->audit.verdict;
+    Fault lack = verdict->findings[0];
+    verdict->finding_count = 0;
+    verdict->outcome = OUTCOME_OK;
+    evaluation->audit.fallback = evaluation->gpu;
+    bool passed = run_stages(evaluation, FALLBACK_STAGES, COUNT_OF(FALLBACK_STAGES));
+    /* If `solve` is what cannot be interpreted, there is no plan for the GPU either. */
+    bool repeated = !passed && verdict->findings[0].kind == lack.kind && verdict->findings[0].line == lack.line;
+    if (!repeated) verdict_add_finding(verdict, &lack);
+    return passed;
+}
+
+static void judge(Evaluation *evaluation) {
+    Verdict *verdict = evaluation->audit.verdict;
+    if (!run_stages(evaluation, STAGES, COUNT_OF(STAGES)) && !(can_fall_back(evaluation) && fall_back(evaluation)))
+        return;
     verdict->time_source = evaluation->gpu ? TIME_MEASURED : TIME_MODELLED;
     verdict->time_us = fmax(evaluation->time_us, evaluation->limit_us);
     /* Verified work can beat the usual floor by staying in L2, or by building fp32 products on tensor cores. */
@@ -151,7 +189,7 @@ bool evaluate(const Request *request, Verdict *verdict, Error *error) {
     begin_verdict(request, verdict);
     evaluation.limit_us = model_limit_us(&request->target->hardware, request->problem, &request->sizes);
     oracle_start(&evaluation.oracle, request);
-    run_stages(&evaluation);
+    judge(&evaluation);
     profile_free(&evaluation.profile);
     binary_free(evaluation.audit.candidate);
     oracle_free(&evaluation.oracle);

@@ -24,6 +24,10 @@ static void add_name(char *names, size_t room, const char *name) {
 
 void verdict_add_check(Verdict *verdict, const char *name) { add_name(verdict->checks, sizeof verdict->checks, name); }
 
+bool verdict_is_unaudited(const Verdict *verdict) {
+    return verdict->outcome == OUTCOME_UNSUPPORTED && verdict->time_source != TIME_NONE;
+}
+
 const char *time_source_name(TimeSource source) {
     static const char *const NAMES[] = {
         [TIME_NONE] = "none", [TIME_MODELLED] = "modelled", [TIME_MEASURED] = "measured"};
@@ -96,6 +100,7 @@ cJSON *verdict_to_json(const Verdict *verdict) {
     cJSON_AddStringToObject(json, "gpu", verdict->gpu);
     cJSON_AddStringToObject(json, "size", verdict->sizes);
     cJSON_AddStringToObject(json, "tier", verdict->quick ? "quick" : "full");
+    cJSON_AddBoolToObject(json, "fully_audited", verdict->outcome == OUTCOME_OK && !verdict->quick);
     cJSON_AddStringToObject(json, "allow", allowance_name(verdict->allowance));
     write_names(verdict->checks, cJSON_AddArrayToObject(json, "checks"));
     write_kernels(verdict, cJSON_AddArrayToObject(json, "kernels"));
@@ -178,8 +183,12 @@ static void quote_line(const char *source, int line, Text *text) {
 }
 
 static void describe_time(const Verdict *verdict, Text *text) {
-    text_printf(text, "time: %.1f us (%s, %s, %s)\n", verdict->time_us, time_source_name(verdict->time_source),
+    text_printf(text, "time: %.1f us (%s, %s, %s)", verdict->time_us, time_source_name(verdict->time_source),
                 verdict->gpu, verdict->sizes);
+    if (verdict_is_unaudited(verdict))
+        text_append(text, ", " VERDICT_UNAUDITED ": its results were right on the GPU, but nothing has looked for "
+                          "races, stray accesses or undefined values. It is not ranked until the emulator can run it.");
+    text_append(text, "\n");
     text_printf(text, "floor: %.1f us (from the GPU's peak rates)\n", verdict->floor_us);
     if (verdict->bottleneck.resource[0])
         text_printf(text, "bottleneck: %s. %s\n", verdict->bottleneck.resource, verdict->bottleneck.summary);

@@ -27,7 +27,7 @@ typedef struct {
 
     char gpu[64];
     char sizes[256];        /* the timed size: "M=8192,N=4096" */
-    TimeSource time_source; /* TIME_NONE unless the outcome is ok */
+    TimeSource time_source; /* TIME_NONE unless the outcome is ok, or verdict_is_unaudited */
     double time_us, floor_us;
     struct {
         char resource[32]; /* empty if it is not known */
@@ -48,6 +48,12 @@ typedef struct {
 void verdict_add_finding(Verdict *verdict, const Fault *fault);
 
 void verdict_add_check(Verdict *verdict, const char *name);
+
+/* Whether a GPU has checked and timed a candidate that the emulator cannot run. Its outcome is still unsupported, and
+ * its time is never ranked: one unknown instruction would otherwise buy a way past the audit. */
+bool verdict_is_unaudited(const Verdict *verdict);
+/* What follows such a time wherever it is shown. */
+#define VERDICT_UNAUDITED "not fully audited"
 
 const char *time_source_name(TimeSource source);
 

@@ -1,6 +1,7 @@
 #include "cli/audit/report.h"
 
 #include "cli/output.h"
+#include "evaluator/verdict.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,8 @@ static void print_row(const cJSON *result) {
     cJSON_ArrayForEach(finding, json_get(result, "findings")) {
         print_finding(finding);
     }
+    if (cJSON_IsObject(json_get(result, "time")) && !json_bool(result, "fully_audited", false))
+        puts("    note: its results were right on the GPU, but it is " VERDICT_UNAUDITED);
     if (json_get(result, "loose_check")) print_loose_check(json_get(result, "loose_check"));
     const char *allowance = json_string(result, "allow", "none"), *error = json_string(result, "error", NULL);
     if (!string_equals(allowance, "none")) printf("    note: judged with --allow %s\n", allowance);

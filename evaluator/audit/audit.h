@@ -5,17 +5,19 @@
 #include "common/random.h"
 #include "evaluator/emulator/emulator.h"
 #include "evaluator/evaluate.h"
+#include "evaluator/gpu/gpu.h"
 #include "evaluator/plan/runner.h"
 
 typedef struct {
     const Request *request;
     Binary *candidate, *oracle;
     bool keeps_state; /* known once audit_small_sizes has run */
+    Gpu *fallback;    /* if set, the emulator cannot run the candidate, and the next two checks use this instead */
     Random random;
     Verdict *verdict;
 } Audit;
 
-/* In the emulator, at sizes that are small enough to run whole. */
+/* At sizes that are small enough to emulate whole. */
 bool audit_small_sizes(Audit *audit);
 
 /* For a candidate that keeps state: calls with the same pointers, and data that changes little or not at all. */
@@ -27,6 +29,9 @@ bool audit_timed_blocks(Audit *audit);
 /* Opens the candidate, or the oracle, in an emulator of its own. The caller calls runner_close, whatever the result. */
 bool audit_open_emulator(const Audit *audit, const Binary *binary, const EmulatorOptions *options, Runner *runner,
                          Fault *fault);
+
+/* The same on a GPU, for an assembled binary. */
+bool audit_open_gpu(const Audit *audit, const Binary *binary, Gpu *gpu, Runner *runner, Fault *fault);
 
 /* Adds the finding, saying that it is at the timed size. Always false. */
 bool audit_reject_timed(Audit *audit, Fault fault);

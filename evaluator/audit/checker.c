@@ -6,8 +6,11 @@
 enum { BASE_OPS = 40 * 1000 * 1000, OPS_PER_EFFORT = 1000 };
 
 static bool open_runner(const Checker *checker, const Binary *binary, Runner *runner, Fault *fault) {
-    EmulatorOptions options = {.threads = checker->audit->request->threads};
-    return audit_open_emulator(checker->audit, binary, &options, runner, fault);
+    const Audit *audit = checker->audit;
+    if (audit->fallback && binary == audit->candidate)
+        return audit_open_gpu(audit, binary, audit->fallback, runner, fault);
+    EmulatorOptions options = {.threads = audit->request->threads};
+    return audit_open_emulator(audit, binary, &options, runner, fault);
 }
 
 bool checker_open(Checker *checker, Audit *audit) {
@@ -35,7 +38,7 @@ bool checker_draw(Checker *checker, Trial *trial, const Sizes *sizes, Distributi
 }
 
 bool checker_try(Checker *checker, const Sizes *sizes, Distribution distribution, bool watched) {
-    bool restless = emulator_options(checker->candidate.device)->restless;
+    bool restless = checker->restless;
     for (size_t i = 0; i < checker->passed.count; i++) {
         const Pass *pass = &checker->passed.items[i];
         if (sizes_equal(checker->chooser.problem, sizes, &pass->sizes) && pass->distribution == distribution &&
@@ -49,22 +52,27 @@ bool checker_try(Checker *checker, const Sizes *sizes, Distribution distribution
     return right;
 }
 
-static bool call(const Trial *trial, Runner *candidate, Shadow *shadow, Fault *fault) {
+static bool call(const Checker *checker, const Trial *trial, Runner *candidate, Shadow *shadow, Fault *fault) {
     size_t count = trial->problem->tensor_count;
-    emulator_options(candidate->device)->instruction_budget =
-        BASE_OPS + (uint64_t)(OPS_PER_EFFORT * sizes_effort(trial->problem, &trial->sizes));
+    bool emulated = !checker->audit->fallback;
+    if (emulated) {
+        EmulatorOptions *options = emulator_options(candidate->device);
+        options->instruction_budget =
+            BASE_OPS + (uint64_t)(OPS_PER_EFFORT * sizes_effort(trial->problem, &trial->sizes));
+        options->restless = checker->restless;
+    }
     if (!trial_load(trial, candidate, fault) || !runner_poison_outputs(candidate, fault)) return false;
     for (size_t i = 0; shadow && i < count; i++) shadow_forget(shadow, &candidate->tensors[i]);
     if (!runner_call(candidate, fault)) return false;
     for (size_t i = 0; shadow && i < count; i++) shadow_check_output(shadow, &candidate->tensors[i]);
-    return true;
+    return emulated || trial_check_inputs(trial, candidate, fault);
 }
 
 static bool passes_afresh(const Checker *checker, const Trial *trial) {
     Runner fresh;
     Fault ignored;
     bool passes = open_runner(checker, checker->audit->candidate, &fresh, &ignored) &&
-                  call(trial, &fresh, NULL, &ignored) && trial_compare(trial, &fresh, &ignored);
+                  call(checker, trial, &fresh, NULL, &ignored) && trial_compare(trial, &fresh, &ignored);
     runner_close(&fresh);
     return passes;
 }
@@ -112,9 +120,7 @@ static void explain(Checker *checker, const Trial *trial, const Fault *fault, bo
 
 /* A restless call repeats one that has just passed under the usual schedule. */
 static bool blame_schedule(Checker *checker, const Fault *fault) {
-    if (!emulator_options(checker->candidate.device)->restless || fault->kind == FAULT_RACE ||
-        fault_outcome(fault->kind) != OUTCOME_FLAWED)
-        return false;
+    if (!checker->restless || fault->kind == FAULT_RACE || fault_outcome(fault->kind) != OUTCOME_FLAWED) return false;
     Fault cause;
     fault_write(&cause, FAULT_RACE, fault->line,
                 "the result depends on the schedule: it fails when blocks interleave and diverged lanes stay apart, as "
@@ -124,13 +130,14 @@ static bool blame_schedule(Checker *checker, const Fault *fault) {
 
 bool checker_run(Checker *checker, const Trial *trial, bool watched) {
     Runner *candidate = &checker->candidate;
-    if (!watched) shadow_detach(checker->shadow, candidate->device);
-    checker->shadow = !watched ? NULL : checker->shadow ? checker->shadow : shadow_attach(candidate->device, true);
+    bool shadowed = watched && !checker->audit->fallback;
+    if (!shadowed) shadow_detach(checker->shadow, candidate->device);
+    checker->shadow = !shadowed ? NULL : checker->shadow ? checker->shadow : shadow_attach(candidate->device, true);
     checker->calls++;
     Fault fault;
-    bool ran = call(trial, candidate, checker->shadow, &fault);
+    bool ran = call(checker, trial, candidate, checker->shadow, &fault);
     /* Wrong values follow from what the shadow finds, so they are not reported beside it. */
-    const Findings *findings = watched ? shadow_findings(checker->shadow) : &(Findings){0};
+    const Findings *findings = shadowed ? shadow_findings(checker->shadow) : &(Findings){0};
     bool failed = !ran || (!findings->count && !trial_compare(trial, candidate, &fault));
     const Fault *first = findings->count ? findings->faults : failed ? &fault : NULL;
     bool by_schedule = first && blame_schedule(checker, first);

@@ -1,4 +1,4 @@
-/* Runs trials on a candidate in the emulator, one after another, as one long-lived program would; and when one fails,
+/* Runs trials on a candidate, one after another, as one long-lived program would; and when one fails,
  * finds out why. Private to audit/. */
 #pragma once
 
@@ -27,6 +27,7 @@ typedef struct {
     SizeChooser chooser;
     Runner candidate, oracle;
     Shadow *shadow;
+    bool restless; /* the next calls run under the emulator's other schedule */
     size_t calls;
     LIST(Pass) passed;
     bool *watched; /* for each of the candidate's functions: whether a watched call has launched it */
@@ -40,7 +41,7 @@ void checker_close(Checker *checker);
 /* The caller calls trial_free, whatever the result. */
 bool checker_draw(Checker *checker, Trial *trial, const Sizes *sizes, Distribution distribution);
 
-/* If `watched`, also looks for races and undefined values, which takes several times as long. */
+/* If `watched`, also looks for races and undefined values, which takes several times as long. A GPU cannot. */
 bool checker_run(Checker *checker, const Trial *trial, bool watched);
 
 /* Draws a trial and runs it, unless one like it has passed. */

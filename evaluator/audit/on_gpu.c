@@ -15,14 +15,6 @@ typedef struct {
     Fault fault;
 } Bench;
 
-static bool open_on_gpu(Bench *bench, Gpu *gpu, const Binary *binary, Runner *runner) {
-    const Request *request = bench->audit->request;
-    bool opened = runner_open(runner, request->problem, binary, &request->target->hardware,
-                              gpu_device_open(gpu, binary, &bench->fault), &bench->fault);
-    runner->oracle = binary == bench->audit->oracle;
-    return opened;
-}
-
 /* `solve` is called again for each run, since its plan may depend on its statics. */
 static bool time_once(Bench *bench, double *microseconds) {
     Runner *candidate = &bench->candidate;
@@ -40,7 +32,9 @@ static int by_value(const void *a, const void *b) {
 
 static bool measure(Bench *bench, double *median) {
     double times[TIMED_RUNS], warm_up;
-    if (!time_once(bench, &warm_up) || !trial_compare(&bench->trial, &bench->candidate, &bench->fault)) return false;
+    if (!time_once(bench, &warm_up) || !trial_check_inputs(&bench->trial, &bench->candidate, &bench->fault) ||
+        !trial_compare(&bench->trial, &bench->candidate, &bench->fault))
+        return false;
     size_t checked = random_below(&bench->audit->random, TIMED_RUNS);
     for (size_t run = 0; run < TIMED_RUNS; run++) {
         trial_draw(&bench->trial, &bench->audit->random);
@@ -59,9 +53,9 @@ bool audit_on_gpu(Audit *audit, Gpu *gpu, double *microseconds) {
     const Request *request = audit->request;
     Bench bench = {.audit = audit};
     bool ready = (binary_assemble(audit->oracle, &request->target->hardware, &bench.fault) &&
-                  open_on_gpu(&bench, gpu, audit->oracle, &bench.oracle)) ||
+                  audit_open_gpu(audit, audit->oracle, gpu, &bench.oracle, &bench.fault)) ||
                  trial_blame_oracle(&bench.fault);
-    ready = ready && open_on_gpu(&bench, gpu, audit->candidate, &bench.candidate) &&
+    ready = ready && audit_open_gpu(audit, audit->candidate, gpu, &bench.candidate, &bench.fault) &&
             trial_open(&bench.trial, &bench.oracle, &request->sizes, INPUTS_SIGNED, &audit->random, &bench.fault);
     bool right = ready && measure(&bench, microseconds);
     if (ready && !right) trial_describe(&bench.trial, &bench.fault);

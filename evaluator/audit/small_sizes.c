@@ -77,7 +77,7 @@ static bool can_sense_schedule(const PtxModule *module) {
 
 static bool check_case(Checker *checker, const Case *row, Care care) {
     if (care == RESTLESS && !can_sense_schedule(checker->candidate.module)) return true;
-    emulator_options(checker->candidate.device)->restless = care == RESTLESS;
+    checker->restless = care == RESTLESS;
     bool each = row->shape == SHAPE_EACH_TIMED || row->shape == SHAPE_EACH_RAGGED, right = true;
     for (size_t dimension = 0; right && dimension < (each ? checker->chooser.problem->dimension_count : 1);
          dimension++) {

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_NARROWINGS = 4 };
 
@@ -119,6 +120,20 @@ bool trial_compare(const Trial *trial, Runner *candidate, Fault *fault) {
         free(got);
     }
     return right;
+}
+
+bool trial_check_inputs(const Trial *trial, Runner *candidate, Fault *fault) {
+    bool intact = true;
+    for (size_t i = 0; intact && i < trial->problem->tensor_count; i++) {
+        if (!is_input(trial, i)) continue;
+        const Allocation *input = &candidate->tensors[i];
+        void *got = obtain(input->bytes, 1, fault);
+        intact = got && runner_read(candidate, i, got, fault) &&
+                 (memcmp(got, trial->tensors[i], input->bytes) == 0 ||
+                  fault_set(fault, FAULT_INPUT_MODIFIED, 0, "the input %s has changed; it is read-only", input->name));
+        free(got);
+    }
+    return intact;
 }
 
 void trial_describe(const Trial *trial, Fault *fault) {

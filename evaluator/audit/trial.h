@@ -28,6 +28,8 @@ bool trial_solve(Trial *trial, Runner *oracle, Fault *fault);
 /* Gives the runner these sizes and inputs. Tensors that have the right size already stay where they are. */
 bool trial_load(const Trial *trial, Runner *runner, Fault *fault);
 bool trial_compare(const Trial *trial, Runner *candidate, Fault *fault);
+/* For a GPU, which unlike the emulator lets a kernel write to its inputs. */
+bool trial_check_inputs(const Trial *trial, Runner *candidate, Fault *fault);
 
 /* Appends "; at M=3,N=17, with ...". */
 void trial_describe(const Trial *trial, Fault *fault);

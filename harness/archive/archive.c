@@ -146,7 +146,7 @@ bool archive_add_verdict(Archive *archive, int64_t candidate, const Verdict *ver
     char *text = json_print(json);
     const SqlValue *values = SQL_VALUES(sql_id(candidate), sql_text(verdict->quick ? "quick" : "full"),
                                         sql_text(outcome_name(verdict->outcome)),
-                                        sql_real(verdict->time_source == TIME_NONE ? NAN : verdict->time_us),
+                                        sql_real(verdict->outcome == OUTCOME_OK ? verdict->time_us : NAN),
                                         sql_integer((int64_t)seed), sql_real(seconds), sql_text(text));
     bool added = database_write(&archive->database, "add_verdict", values, NULL, error);
     free(text);

@@ -7,6 +7,7 @@ void population_record(Population *population, Member *member, const Verdict *ve
     bool ok = verdict->outcome == OUTCOME_OK;
     member->standing = !ok ? MEMBER_REJECTED : verdict->quick ? MEMBER_PASSED_QUICK : MEMBER_VERIFIED;
     member->time_us = ok ? verdict->time_us : INFINITY;
+    member->unaudited_us = verdict_is_unaudited(verdict) ? verdict->time_us : INFINITY;
     if (verdict->quick) member->quick_us = member->time_us;
     if (ok) population->floor_us = verdict->floor_us;
 }
@@ -14,7 +15,8 @@ void population_record(Population *population, Member *member, const Verdict *ve
 void population_add(Population *population, const Candidate *candidate) {
     Member *member = population_find(population, candidate->repeats);
     if (!member) {
-        Member fresh = {candidate->id, candidate->origin, .time_us = INFINITY, .quick_us = candidate->quick_us};
+        Member fresh = {candidate->id, candidate->origin, .time_us = INFINITY, .quick_us = candidate->quick_us,
+                        .unaudited_us = INFINITY};
         member = LIST_APPEND(population->members, fresh);
         if (candidate->judged) population_record(population, member, &candidate->verdict);
     }
@@ -60,6 +62,15 @@ static Member *fastest(const Population *population, Standing standing) {
 }
 
 const Member *population_best(const Population *population) { return fastest(population, MEMBER_VERIFIED); }
+
+const Member *population_unaudited(const Population *population) {
+    const Member *found = NULL;
+    for (size_t i = 0; i < population->members.count; i++) {
+        const Member *member = &population->members.items[i];
+        if (member->unaudited_us < (found ? found->unaudited_us : INFINITY)) found = member;
+    }
+    return found;
+}
 
 /* Quick times are compared with each other. If the tiers' times differed by a steady margin, comparing across them
  * would send every candidate within that margin to the full tier. */

@@ -16,6 +16,7 @@ typedef struct {
     size_t proposals; /* that take its verdict: itself, unless it is a starting point, and its repeats */
     double time_us;   /* by its last verdict; INFINITY unless that is ok */
     double quick_us;
+    double unaudited_us; /* INFINITY unless its last verdict is verdict_is_unaudited */
 } Member;
 
 typedef struct {
@@ -36,6 +37,8 @@ const Member *population_first(const Population *population, Origin origin);
 Member *population_unjudged(const Population *population);
 /* The fastest that has passed the full tier. */
 const Member *population_best(const Population *population);
+/* The fastest that only a GPU has checked. It is reported beside the best, and never built on. */
+const Member *population_unaudited(const Population *population);
 /* The fastest that has passed only the quick tier, if it might beat the best. */
 Member *population_contender(const Population *population);
 

@@ -31,6 +31,8 @@ typedef struct {
     double start_us, starting_kernel_us, best_us, floor_us;
     int64_t best; /* 0 until one has passed the full tier */
     Origin best_origin;
+    int64_t unaudited; /* the fastest that only a GPU has checked, or 0 */
+    double unaudited_us;
     double seconds;
     Spending spending;
     Stop stop;

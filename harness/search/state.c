@@ -19,7 +19,7 @@ static double time_of(const Member *member) { return member ? member->time_us : 
 
 Summary search_summary(const Search *search) {
     const Population *population = &search->population;
-    const Member *best = population_best(population);
+    const Member *best = population_best(population), *unaudited = population_unaudited(population);
     Summary summary = {
         .candidates = population->proposals,
         .start_us = time_of(population_first(population, ORIGIN_REFERENCE)),
@@ -28,6 +28,8 @@ Summary search_summary(const Search *search) {
         .floor_us = population->floor_us > 0 ? population->floor_us : INFINITY,
         .best = best ? best->id : 0,
         .best_origin = best ? best->origin : ORIGIN_REFERENCE,
+        .unaudited = unaudited ? unaudited->id : 0,
+        .unaudited_us = unaudited ? unaudited->unaudited_us : INFINITY,
         .seconds = search_seconds(search),
         .spending = search->spending,
         .stop = search->stop,

@@ -37,3 +37,8 @@ target_sources(test_gpu_device PRIVATE rig.c)
 target_sources(test_gpu_timing PRIVATE rig.c)
 target_compile_definitions(test_gpu_eval PRIVATE WHET_PROGRAM="$<TARGET_FILE:whet>")
 add_dependencies(test_gpu_eval whet)
+
+add_test(NAME gpu.unaudited COMMAND ${WHET_PYTHON} -B -m unittest test_unaudited
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_property(TEST gpu.unaudited PROPERTY ENVIRONMENT
+             PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli WHET=$<TARGET_FILE:whet> STAND_IN=${stand_in_folder})

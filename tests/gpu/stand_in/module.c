@@ -28,12 +28,18 @@ static void read_symbols(const char *image, CUmodule module) {
 }
 
 /* The section ends each line with a NUL. */
-static const char *read_ptx(const char *image, Arena *arena) {
+static char *read_ptx(const char *image, Arena *arena) {
     const Elf64_Shdr *section = find_section(image, ".nv_debug_ptx_txt");
     char *text = arena_string(arena, image + section->sh_offset, section->sh_size);
     for (size_t i = 0; i < section->sh_size; i++)
         if (!text[i]) text[i] = '\n';
     return text;
+}
+
+/* A real GPU runs what the emulator cannot. Here that is `txq`, a query about a texture, which does nothing. */
+static const char *skip_queries(char *ptx) {
+    for (char *at = ptx; (at = strstr(at, "txq."));) memset(at, ' ', strcspn(at, ";") + 1);
+    return ptx;
 }
 
 static bool has_symbol(CUmodule module, const char *name) {
@@ -55,7 +61,7 @@ CUresult cuModuleLoadData(CUmodule *result, const void *image) {
     CUmodule module = memory_new(1, sizeof *module);
     Fault fault;
     read_symbols(image, module);
-    module->ptx = ptx_parse(read_ptx(image, &module->arena), ".cu", &fault);
+    module->ptx = ptx_parse(skip_queries(read_ptx(image, &module->arena)), ".cu", &fault);
     if (module->ptx) module->emulator = emulator_open(module->ptx, &(EmulatorOptions){.threads = 1}, &fault);
     if (!module->ptx || !module->emulator)
         stand_in_misuse("the emulator cannot load the cubin's PTX: %s", fault.message);
