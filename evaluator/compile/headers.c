@@ -17,6 +17,7 @@ static const struct {
                     "sys/types.h sys/time.h unistd.h "
                     /* Often included and not used. What they would declare cannot be used. */
                     "chrono fstream functional iomanip map memory mutex numeric random sstream vector"},
+    {"driver.cuh", "cuda.h"},
     {"float.cuh", "float.h cfloat"},
     {"algorithm.cuh", "algorithm utility"},
     {"limits.cuh", "limits"},

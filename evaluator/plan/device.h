@@ -22,6 +22,9 @@ typedef struct {
 /* New outputs and scratch hold this byte: a NaN in every float type. */
 enum { DEVICE_POISON = 0xff };
 
+/* A kernel must be given leave for larger clusters, which the launcher has checked. */
+enum { DEVICE_PORTABLE_CLUSTER_BLOCKS = 8 };
+
 typedef struct {
     const PtxFunction *kernel;
     uint32_t grid[3], block[3];

@@ -16,7 +16,7 @@ Launcher *launcher_open(const Binary *binary, const Hardware *hardware, Fault *f
     launcher->binary = binary;
     launcher->hardware = hardware;
     launcher->next_number = BUFFER_FIRST_FREE;
-    launcher->shared_allowance = memory_new(module->function_count, sizeof *launcher->shared_allowance);
+    launcher->settings = memory_new(module->function_count, sizeof *launcher->settings);
     if (buffers_add_variables(&launcher->buffers, module, BUFFER_HOST_VARIABLES, fault))
         launcher->solve = program_decode(module, solve, BUFFER_HOST_VARIABLES, fault);
     if (launcher->solve) return launcher;
@@ -29,7 +29,7 @@ void launcher_close(Launcher *launcher) {
     program_free(launcher->solve);
     buffers_free(&launcher->buffers);
     free(launcher->free_numbers.items);
-    free(launcher->shared_allowance);
+    free(launcher->settings);
     free(launcher->begun.items);
     free(launcher);
 }
@@ -74,6 +74,8 @@ bool launcher_add_step(Launcher *launcher, Step step) {
         return launcher_refuse(launcher, FAULT_LIMIT, "one call of `solve` makes over %d launches and copies",
                                MAX_STEPS);
     step.line = launcher->line;
+    step.refusal = launcher->refusal;
+    step.refusal_line = launcher->refusal_line;
     LIST_APPEND(launcher->plan->steps, step);
     return true;
 }
@@ -82,6 +84,7 @@ bool launcher_record(Launcher *launcher, const void *parameters, size_t bytes, P
     launcher->plan = plan;
     launcher->fault = fault;
     launcher->begun.count = 0;
+    launcher->refusal = NULL;
     Launch one_thread = {.kernel = launcher->solve->entry,
                          .grid = {1, 1, 1},
                          .block = {1, 1, 1},
@@ -93,7 +96,13 @@ bool launcher_record(Launcher *launcher, const void *parameters, size_t bytes, P
                  .instruction_budget = SOLVE_BUDGET,
                  .external = host_call,
                  .context = launcher};
-    if (!grid_run(&grid, fault)) return false;
+    if (!grid_run(&grid, fault)) {
+        if (launcher->refusal) fault_append(fault, PLAN_REFUSAL_REMARK, launcher->refusal_line, launcher->refusal);
+        return false;
+    }
+    if (launcher->refusal && plan->steps.count == launcher->steps_before_refusal)
+        return fault_set(fault, FAULT_BAD_LAUNCH, launcher->refusal_line, "%s; `solve` then does nothing more",
+                         launcher->refusal);
     /* A plan allocates before it frees, so a number is safe to use again only in a later one. */
     for (size_t i = 0; i < plan->steps.count; i++)
         if (plan->steps.items[i].kind == STEP_FREE)

@@ -1,6 +1,7 @@
 /* What the target GPU allows. A launch that it would refuse is a flaw, since nothing would run. */
 #include "evaluator/plan/recorder.h"
 
+#include <cuda.h>
 #include <driver_types.h>
 #include <inttypes.h>
 
@@ -25,7 +26,7 @@ uint32_t limits_max_threads(const Launcher *launcher, const PtxFunction *kernel)
 }
 
 uint32_t limits_max_dynamic_shared(const Launcher *launcher, const PtxFunction *kernel) {
-    uint32_t allowance = launcher->shared_allowance[launcher_index(launcher, kernel)];
+    uint32_t allowance = launcher->settings[launcher_index(launcher, kernel)].shared_allowance;
     int left = HARDWARE_DEFAULT_SHARED_BYTES - resources_of(launcher, kernel)->shared_bytes;
     return allowance ? allowance - 1 : left > 0 ? (uint32_t)left : 0;
 }
@@ -54,12 +55,24 @@ static bool check_shape(const Launcher *launcher, const Launch *launch, const ch
     return true;
 }
 
+static bool check_whole_clusters(const Launcher *launcher, const Launch *launch, const char *name) {
+    const uint32_t *grid = launch->grid, *cluster = launch->cluster;
+    if (!cluster[0] || !(grid[0] % cluster[0] || grid[1] % cluster[1] || grid[2] % cluster[2])) return true;
+    return launcher_refuse(
+        launcher, FAULT_BAD_LAUNCH,
+        "`%s` is launched with a grid of (%u,%u,%u), which its clusters of (%u,%u,%u) do not divide; "
+        "round the grid up",
+        name, grid[0], grid[1], grid[2], cluster[0], cluster[1], cluster[2]);
+}
+
 bool limits_check(const Launcher *launcher, Launch *launch) {
     const Hardware *hardware = launcher->hardware;
     const Resources *resources = resources_of(launcher, launch->kernel);
     char name[96];
     ptx_plain_name(launch->kernel->name, name, sizeof name);
-    if (!check_shape(launcher, launch, name)) return false;
+    if (!check_shape(launcher, launch, name) || !clusters_settle(launcher, launch) ||
+        !check_whole_clusters(launcher, launch, name))
+        return false;
     uint32_t allowed = limits_max_dynamic_shared(launcher, launch->kernel);
     if (launch->dynamic_shared > allowed)
         return launcher_refuse(
@@ -75,7 +88,12 @@ bool limits_check(const Launcher *launcher, Launch *launch) {
             "`%s` needs %d registers for each of %u threads, and an SM has %d; use fewer threads, or "
             "__launch_bounds__(%u)",
             name, resources->registers, launch_threads(launch), HARDWARE_REGISTERS_PER_SM, launch_threads(launch));
-    launch->resident_blocks = (uint32_t)(per_sm * hardware->sms);
+    uint32_t cluster = launch->cluster[0] * launch->cluster[1] * launch->cluster[2];
+    launch->resident_blocks =
+        cluster ? cluster * clusters_resident(hardware, launch, per_sm) : (uint32_t)(per_sm * hardware->sms);
+    if (!launch->resident_blocks)
+        return launcher_refuse(launcher, FAULT_BAD_LAUNCH, "a cluster of %u blocks of `%s` does not fit on the %s",
+                               cluster, name, hardware->name);
     if (launch->cooperative && launch_blocks(launch) > launch->resident_blocks)
         return launcher_refuse(launcher, FAULT_BAD_LAUNCH,
                                "the cooperative launch of `%s` has %" PRIu64
@@ -116,6 +134,7 @@ bool limits_device_attribute(const Hardware *hardware, int attribute, int64_t *v
         {cudaDevAttrUnifiedAddressing, 1},
         {cudaDevAttrMemoryPoolsSupported, 1},
         {cudaDevAttrClusterLaunch, hardware->major >= 9},
+        {CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED, hardware->major >= 9},
     };
     for (size_t i = 0; i < COUNT_OF(attributes); i++) {
         if (attributes[i].attribute != attribute) continue;

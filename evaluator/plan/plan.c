@@ -5,6 +5,7 @@
 
 static bool blame(const Step *step, Fault *fault) {
     if (!fault->line) fault->line = step->line;
+    if (step->refusal) fault_append(fault, PLAN_REFUSAL_REMARK, step->refusal_line, step->refusal);
     return false;
 }
 

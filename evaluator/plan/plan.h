@@ -7,6 +7,8 @@
 
 /* What messages call the memory of a cudaMalloc, given its line. */
 #define PLAN_SCRATCH_NAME "the memory allocated at line %d"
+/* What a message gains if the driver had returned an error before the fault, given its line and its reason. */
+#define PLAN_REFUSAL_REMARK "; before that, at line %d, %s"
 
 typedef enum { STEP_ALLOCATE, STEP_FREE, STEP_FILL, STEP_COPY, STEP_UPLOAD, STEP_LAUNCH } StepKind;
 
@@ -18,6 +20,8 @@ typedef struct {
     uint8_t value;       /* STEP_FILL */
     const uint8_t *data; /* STEP_UPLOAD */
     Launch launch;
+    const char *refusal; /* why the driver returned an error to `solve` before this step; or NULL */
+    int refusal_line;
 } Step;
 
 /* A zeroed Plan is empty. */

@@ -4,6 +4,13 @@
 #include "evaluator/emulator/machine.h"
 #include "evaluator/plan/launcher.h"
 
+/* What cudaFuncSetAttribute has set. */
+typedef struct {
+    uint32_t shared_allowance; /* the limit of dynamic shared memory if one was set, plus 1 */
+    uint32_t cluster[3];
+    bool large_clusters;
+} KernelSettings;
+
 struct Launcher {
     const Binary *binary;
     const Hardware *hardware;
@@ -12,10 +19,16 @@ struct Launcher {
     LIST(uint32_t) free_numbers;
     uint32_t next_number;
     uint64_t device_bytes, host_bytes;
-    uint32_t *shared_allowance; /* for each function: its limit of dynamic shared memory if one was set, plus 1 */
+    KernelSettings *settings; /* for each function */
 
     /* The launch between the two calls that a <<<>>> becomes. Its arguments are a buffer of the host's. */
     LIST(Launch) begun;
+
+    /* Why the driver last returned an error in this call of `solve`, and how many steps the plan had then. `solve` may
+     * recover, so it is no flaw by itself; but it explains one that follows. */
+    const char *refusal;
+    int refusal_line;
+    size_t steps_before_refusal;
 
     Plan *plan;
     Fault *fault;
@@ -37,6 +50,13 @@ int limits_blocks_per_sm(const Launcher *launcher, const PtxFunction *kernel, ui
 /* Also sets `resident_blocks`. */
 bool limits_check(const Launcher *launcher, Launch *launch);
 bool limits_device_attribute(const Hardware *hardware, int attribute, int64_t *value);
+
+/* clusters.c: what it allows a cluster. */
+uint32_t clusters_largest(const Launcher *launcher, const PtxFunction *kernel);
+/* Sets `cluster` from the kernel if the launch names none, and checks it. */
+bool clusters_settle(const Launcher *launcher, Launch *launch);
+/* How many of a settled launch's clusters run at once. */
+uint32_t clusters_resident(const Hardware *hardware, const Launch *launch, int blocks_per_sm);
 
 static inline size_t launcher_index(const Launcher *launcher, const PtxFunction *function) {
     return (size_t)(function - launcher->binary->module->functions);

@@ -84,6 +84,7 @@ typedef struct {
     uint32_t max_threads;                      /* from __launch_bounds__, or 0 */
     uint32_t required_threads[3];              /* or zeros */
     uint32_t required_cluster[3];              /* from __cluster_dims__, or zeros */
+    uint32_t max_cluster;                      /* blocks, from the third argument of __launch_bounds__, or 0 */
     bool explicit_cluster;                     /* it can be launched only with clusters */
     size_t text_start, text_end;               /* of its definition, or of its declaration if it has none */
     size_t declaration_start, declaration_end; /* of a declaration before the definition, or equal */

@@ -37,7 +37,7 @@ static size_t parse_parameters(Parser *parser, Draft *draft) {
 static void parse_tuning(Parser *parser, PtxFunction *function) {
     while (parser->token.kind == TOKEN_DIRECTIVE) {
         bool most = parser_sees(parser, ".maxntid"), exact = parser_sees(parser, ".reqntid");
-        bool cluster = parser_sees(parser, ".reqnctapercluster");
+        bool cluster = parser_sees(parser, ".reqnctapercluster"), rank = parser_sees(parser, ".maxclusterrank");
         function->explicit_cluster |= parser_sees(parser, ".explicitcluster");
         if (parser_sees(parser, ".pragma")) {
             while (parser_until(parser, ";")) parser_take(parser);
@@ -49,6 +49,7 @@ static void parse_tuning(Parser *parser, PtxFunction *function) {
             values[i] = (uint32_t)parser_take(parser).value;
             parser_accept(parser, ",");
         }
+        if (rank) function->max_cluster = values[0];
         if (most) function->max_threads = values[0] * values[1] * values[2];
         for (size_t i = 0; exact && i < 3; i++) function->required_threads[i] = values[i];
         for (size_t i = 0; cluster && i < 3; i++) function->required_cluster[i] = values[i];

@@ -72,10 +72,7 @@ TEST(memory_is_freed_once_and_then_gone) {
 
 TEST(to_exit_is_a_flaw) { assert_refused("gives_up", "bad_launch", "gives up"); }
 
-TEST(what_a_plan_cannot_hold_is_unsupported) {
-    assert_refused("copies_rows", "unsupported", "cudaMemcpy2D");
-    assert_refused("clusters", "unsupported", "clusters");
-}
+TEST(what_a_plan_cannot_hold_is_unsupported) { assert_refused("copies_rows", "unsupported", "cudaMemcpy2D"); }
 
 TEST(a_smaller_gpu_has_smaller_limits) {
     rig_open("launcher.cu", "T4", true);
@@ -83,6 +80,7 @@ TEST(a_smaller_gpu_has_smaller_limits) {
     assert_out(0, 5, ((int[]){40, 75, 64 * 1024, 1024 / 256, 64 / 40})[i]);
     assert_refused("large_shared", "bad_launch", "at most 65536");
     assert_refused("allocates_too_much", "bad_launch", "out of memory");
+    assert_refused("clusters", "bad_launch", "compute capability 9.0");
 }
 
 static int open_file(__attribute__((unused)) void **state) {

@@ -77,6 +77,10 @@ inline void exit(int status) { __whet_exit(status); }
 inline void abort() { __whet_exit(EXIT_FAILURE); }
 
 inline void* calloc(size_t count, size_t size) { return memset(malloc(count * size), 0, count * size); }
+inline int strcmp(const char* a, const char* b) {
+    while (*a && *a == *b) a++, b++;
+    return (unsigned char)*a - (unsigned char)*b;
+}
 
 // Output goes nowhere.
 struct FILE;
@@ -99,7 +103,7 @@ namespace std {
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 using ::intptr_t, ::uintptr_t, ::size_t, ::ptrdiff_t;
 using ::abort, ::exit, ::malloc, ::calloc, ::free, ::memcpy, ::memset, ::printf, ::fprintf, ::fputs, ::puts, ::fflush;
-using ::snprintf, ::perror, ::rand, ::srand, ::atoi, ::memcmp, ::time;
+using ::snprintf, ::perror, ::rand, ::srand, ::atoi, ::memcmp, ::strcmp, ::time;
 using ::lround, ::nearbyint, ::hypot, ::frexp, ::asin, ::acos, ::exp2f, ::log2f, ::log1pf, ::expm1f, ::roundf, ::sinf, ::cosf;
 using ::abs, ::fabs, ::fmax, ::fmin, ::fma, ::fmod, ::copysign, ::ceil, ::floor, ::round, ::trunc, ::rint;
 using ::sqrt, ::cbrt, ::pow, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::erf, ::erfc, ::ldexp;

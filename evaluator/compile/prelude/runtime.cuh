@@ -1,4 +1,4 @@
-// The CUDA runtime API, for `solve`. Each __whet_ call is answered by the interpreter (plan/host_calls.c), which
+// The CUDA runtime API, for `solve`. Each __whet_ call is answered by the interpreter (plan/calls.h), which
 // records it in the launch plan. A call that would fail on a GPU ends the evaluation with a finding, so every function
 // here returns cudaSuccess. All work is serialised on one stream, so streams and events do nothing.
 #pragma once
@@ -12,9 +12,11 @@ char* __whet_symbol(const void* variable);
 long long __whet_device_attribute(long long attribute);
 long long __whet_device_memory();
 long long __whet_kernel_attribute(const void* kernel, long long attribute);
-void __whet_allow_shared(const void* kernel, long long bytes);
+void __whet_set_attribute(const void* kernel, long long attribute, long long value);
 long long __whet_occupancy(const void* kernel, long long threads, size_t dynamic_shared);
-void __whet_use_clusters();
+long long __whet_largest_cluster(const void* kernel);
+// A shape is a grid, a block and a cluster, which is zeros if there is none.
+long long __whet_active_clusters(const void* kernel, const dim3* shape, size_t dynamic_shared);
 void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared, void** arguments, long long cooperative);
 }
 
@@ -49,8 +51,6 @@ cudaError_t cudaMemset2D(void*, size_t, int, size_t, size_t, cudaStream_t = 0);
 cudaError_t cudaMallocHost(void*, size_t, unsigned = 0), cudaHostAlloc(void*, size_t, unsigned), cudaFreeHost(void*);
 cudaError_t cudaMallocManaged(void*, size_t, unsigned = 0), cudaMallocPitch(void*, size_t*, size_t, size_t);
 cudaError_t cudaMemGetInfo(size_t*, size_t*), cudaDeviceReset();
-cudaError_t cudaGetDriverEntryPoint(const char*, void**, unsigned long long, void* = 0);
-cudaError_t cudaGetDriverEntryPointByVersion(const char*, void**, unsigned, unsigned long long, void* = 0);
 
 #define __WHET_API static __forceinline__ cudaError_t
 #define __WHET_DOES(...) { __VA_ARGS__; return cudaSuccess; }
@@ -116,6 +116,7 @@ __WHET_API cudaGetDeviceProperties(cudaDeviceProp* device, int) {
     device->totalConstMem = __whet_device_attribute(cudaDevAttrTotalConstantMemory);
     device->l2CacheSize = __whet_device_attribute(cudaDevAttrL2CacheSize);
     device->cooperativeLaunch = __whet_device_attribute(cudaDevAttrCooperativeLaunch);
+    device->clusterLaunch = __whet_device_attribute(cudaDevAttrClusterLaunch);
     for (int axis = 0; axis < 3; axis++) {
         device->maxThreadsDim[axis] = __whet_device_attribute(cudaDevAttrMaxBlockDimX + axis);
         device->maxGridSize[axis] = __whet_device_attribute(cudaDevAttrMaxGridDimX + axis);
@@ -123,9 +124,9 @@ __WHET_API cudaGetDeviceProperties(cudaDeviceProp* device, int) {
     return cudaSuccess;
 }
 
-// The other attributes, and the cache settings, are hints that change no result.
 template <class T> __WHET_API cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value)
-    __WHET_DOES(if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) __whet_allow_shared((const void*)kernel, value))
+    __WHET_DOES(__whet_set_attribute((const void*)kernel, attribute, value))
+// The cache settings are hints that change no result.
 template <class T> __WHET_API cudaFuncSetCacheConfig(T*, cudaFuncCache) __WHET_DOES()
 __WHET_API cudaDeviceSetCacheConfig(cudaFuncCache) __WHET_DOES()
 __WHET_API cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) __WHET_DOES()
@@ -155,26 +156,38 @@ template <class T> __WHET_API cudaOccupancyMaxPotentialBlockSize(int* grid, int*
 }
 
 template <class T> __WHET_API cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0, cudaStream_t = 0)
-    __WHET_DOES(const dim3 shape[] = {grid, block}; __whet_launch((const void*)kernel, shape, shared, arguments, 0))
+    __WHET_DOES(const dim3 shape[] = {grid, block, {0, 0, 0}}; __whet_launch((const void*)kernel, shape, shared, arguments, 0))
 template <class T> __WHET_API cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0, cudaStream_t = 0)
-    __WHET_DOES(const dim3 shape[] = {grid, block}; __whet_launch((const void*)kernel, shape, shared, arguments, 1))
+    __WHET_DOES(const dim3 shape[] = {grid, block, {0, 0, 0}}; __whet_launch((const void*)kernel, shape, shared, arguments, 1))
 
 // The other attributes are hints, or let kernels overlap, which one stream never does.
-__WHET_API cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
+struct __whet_configuration {
+    dim3 shape[3];
     bool cooperative = false;
-    for (const cudaLaunchAttribute* at = config->attrs; at != config->attrs + config->numAttrs; at++) {
-        if (at->id == cudaLaunchAttributeCooperative) cooperative = at->val.cooperative;
-        if (at->id == cudaLaunchAttributeClusterDimension && at->val.clusterDim.x * at->val.clusterDim.y * at->val.clusterDim.z > 1)
-            __whet_use_clusters();
+    __forceinline__ __whet_configuration(const cudaLaunchConfig_t* config) : shape{config->gridDim, config->blockDim, {0, 0, 0}} {
+        for (const cudaLaunchAttribute* at = config->attrs; at != config->attrs + config->numAttrs; at++) {
+            if (at->id == cudaLaunchAttributeCooperative) cooperative = at->val.cooperative;
+            if (at->id == cudaLaunchAttributeClusterDimension) shape[2] = {at->val.clusterDim.x, at->val.clusterDim.y, at->val.clusterDim.z};
+        }
     }
-    const dim3 shape[] = {config->gridDim, config->blockDim};
-    __whet_launch(kernel, shape, config->dynamicSmemBytes, arguments, cooperative);
-    return cudaSuccess;
-}
+};
+
+__WHET_API cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments)
+    __WHET_DOES(__whet_configuration read(config); __whet_launch(kernel, read.shape, config->dynamicSmemBytes, arguments, read.cooperative))
+template <class T> __WHET_API cudaOccupancyMaxActiveClusters(int* clusters, T* kernel, const cudaLaunchConfig_t* config)
+    __WHET_DOES(*clusters = __whet_active_clusters((const void*)kernel, __whet_configuration(config).shape, config->dynamicSmemBytes))
+template <class T> __WHET_API cudaOccupancyMaxPotentialClusterSize(int* blocks, T* kernel, const cudaLaunchConfig_t*)
+    __WHET_DOES(*blocks = __whet_largest_cluster((const void*)kernel))
 
 template <class... Parameters>
 __WHET_API cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...), std::decay_t<Parameters>... values)
     __WHET_DOES(void* arguments[] = {&values..., nullptr}; cudaLaunchKernelExC(config, (const void*)kernel, arguments))
+
+void* __whet_entry_point(const char* name); // in driver.cuh
+__WHET_API cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long, cudaDriverEntryPointQueryResult* found = 0)
+    __WHET_DOES(*function = __whet_entry_point(name); if (found) *found = cudaDriverEntryPointSuccess)
+__WHET_API cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned, unsigned long long flags, cudaDriverEntryPointQueryResult* found = 0)
+    __WHET_DOES(cudaGetDriverEntryPoint(name, function, flags, found))
 
 #undef __WHET_API
 #undef __WHET_DOES
