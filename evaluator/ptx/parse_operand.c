@@ -1,7 +1,9 @@
 /* Operands and constant expressions (PTX ISA, sections 4.5 and 6.4). */
 #include "evaluator/ptx/parser.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct {
     const char *mark;
@@ -97,6 +99,19 @@ static PtxOperand parse_named(Parser *parser) {
     return (PtxOperand){.kind = PTX_PAIR, .items = arena_copy(&parser->module->arena, both, sizeof both), .count = 2};
 }
 
+/* A video instruction can negate a register, and select bytes or halves of it (section 9.7.18). */
+static PtxOperand parse_part(Parser *parser) {
+    bool minus = parser_accept(parser, "-");
+    PtxOperand whole = parse_named(parser);
+    const char *dot = whole.name ? strrchr(whole.name, '.') : NULL;
+    bool selects = dot && (dot[1] == 'b' || dot[1] == 'h') && isdigit((unsigned char)dot[2]);
+    if (!minus && !selects) return whole;
+    Arena *arena = &parser->module->arena;
+    if (selects) whole.name = arena_string(arena, whole.name, (size_t)(dot - whole.name));
+    PtxOperand *items = arena_copy(arena, &whole, sizeof whole);
+    return (PtxOperand){.kind = PTX_PART, .negated = minus, .name = selects ? dot + 1 : "", .items = items, .count = 1};
+}
+
 static PtxOperand parse_number(Parser *parser) {
     bool minus = parser_sees(parser, "-");
     Token token = minus ? lexer_next(&parser->token) : parser->token;
@@ -122,8 +137,9 @@ PtxOperand parse_operand(Parser *parser) {
         operand = parse_address(parser);
     else if (parser_accept(parser, "{"))
         operand = parse_list(parser, PTX_LIST, "}");
-    else if (parser->token.kind == TOKEN_WORD || parser_sees(parser, "!"))
-        operand = parse_named(parser);
+    else if (parser->token.kind == TOKEN_WORD || parser_sees(parser, "!") ||
+             (parser_sees(parser, "-") && lexer_next(&parser->token).kind == TOKEN_WORD))
+        operand = parse_part(parser);
     else if (sees_arguments(parser) && parser_accept(parser, "("))
         operand = parse_list(parser, PTX_LIST, ")");
     else
