@@ -2,54 +2,13 @@
  *
  * Nothing that makes the driver wait for the GPU may fall between two launches, or it would be timed. So kernels and
  * variables are looked up when the device opens, and memory is freed only once the stream is empty. */
-#include "evaluator/gpu/context.h"
+#include "evaluator/gpu/device.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-typedef struct {
-    CUdeviceptr pointer; /* 0 if the buffer does not exist */
-    bool owned;          /* from cuMemAlloc, and not part of the module */
-} Buffer;
-
-typedef struct {
-    CUfunction function;
-    uint32_t dynamic_shared; /* the most that the driver has been asked to allow */
-} Kernel;
-
-typedef struct {
-    Device base;
-    Gpu *gpu;
-    const Driver *driver;
-    const PtxModule *module;
-    CUmodule image;
-    Kernel *kernels; /* one for each of the module's functions */
-    LIST(CUdeviceptr) released;
-    Arena in_flight; /* relocated bytes, which the driver may read until the stream is empty */
-    Buffer buffers[ADDRESS_BUFFERS];
-} GpuDevice;
 
 static GpuDevice *self(Device *device) { return (GpuDevice *)device; }
 
 Gpu *gpu_of_device(Device *device) { return self(device)->gpu; }
-
-/* A word that names no live buffer is kept: it is either data, or a dangling pointer on which the GPU will fault. */
-static CUdeviceptr relocate_word(const GpuDevice *device, uint64_t word) {
-    CUdeviceptr pointer = device->buffers[address_buffer(word)].pointer;
-    return pointer ? pointer + (uint64_t)address_offset(word) : word;
-}
-
-/* A copy of `data`, with the words at `first`, `first` + 8 and so on relocated. */
-static uint8_t *relocate_bytes(GpuDevice *device, const void *data, size_t bytes, size_t first) {
-    uint8_t *copy = arena_copy(&device->in_flight, data, bytes);
-    for (size_t at = first; at + sizeof(uint64_t) <= bytes; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, copy + at, sizeof word);
-        word = relocate_word(device, word);
-        memcpy(copy + at, &word, sizeof word);
-    }
-    return copy;
-}
 
 static CUresult drain(GpuDevice *device) {
     CUresult result = gpu_wait(device->gpu);
@@ -102,10 +61,32 @@ static bool device_copy(Device *base, Address to, Address from, uint64_t bytes, 
     return driver_judge(device->driver, result, "copy memory", fault);
 }
 
+static bool device_fill_rows(Device *base, Address to, uint8_t value, const Rows *rows, Fault *fault) {
+    GpuDevice *device = self(base);
+    CUresult result = device->driver->cuMemsetD2D8Async(relocate_word(device, to), rows->to_pitch, value, rows->bytes,
+                                                        rows->count, device->gpu->stream);
+    return driver_judge(device->driver, result, "set rows of memory", fault);
+}
+
+static bool device_copy_rows(Device *base, Address to, Address from, const Rows *rows, Fault *fault) {
+    GpuDevice *device = self(base);
+    CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .srcDevice = relocate_word(device, from),
+                          .srcPitch = rows->from_pitch,
+                          .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .dstDevice = relocate_word(device, to),
+                          .dstPitch = rows->to_pitch,
+                          .WidthInBytes = rows->bytes,
+                          .Height = rows->count};
+    return driver_judge(device->driver, device->driver->cuMemcpy2DAsync(&copy, device->gpu->stream),
+                        "copy rows of memory", fault);
+}
+
 static bool device_write(Device *base, Address to, const void *data, uint64_t bytes, bool relocate, Fault *fault) {
     GpuDevice *device = self(base);
     if (!bytes) return true;
-    if (relocate) data = relocate_bytes(device, data, bytes, -to % sizeof(Address));
+    if (relocate) data = relocate_bytes(device, data, bytes, -to % sizeof(Address), fault);
+    if (!data) return false;
     CUresult result = device->driver->cuMemcpyHtoDAsync(relocate_word(device, to), data, bytes, device->gpu->stream);
     /* The caller's own bytes may be gone once this returns. */
     if (result == CUDA_SUCCESS && !relocate) result = drain(device);
@@ -120,43 +101,8 @@ static bool device_read(Device *base, void *data, Address from, uint64_t bytes, 
     return driver_judge(device->driver, result, "give data to the host", fault);
 }
 
-static CUresult allow_dynamic_shared(const Driver *driver, Kernel *kernel, uint32_t bytes) {
-    if (bytes <= kernel->dynamic_shared) return CUDA_SUCCESS;
-    kernel->dynamic_shared = bytes;
-    return driver->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes);
-}
-
-/* One pointer to each parameter: the only form that a cooperative launch takes. */
-static void **relocate_parameters(GpuDevice *device, const Launch *launch) {
-    size_t count = launch->kernel->parameter_count;
-    if (!count) return NULL;
-    uint8_t *bytes = relocate_bytes(device, launch->parameters, launch->parameter_bytes, 0);
-    void **parameters = arena_new(&device->in_flight, count, sizeof *parameters);
-    for (size_t i = 0; i < count; i++) parameters[i] = bytes + ptx_parameter_offset(launch->kernel, i);
-    return parameters;
-}
-
-static CUresult start_kernel(GpuDevice *device, CUfunction function, const Launch *launch) {
-    const uint32_t *grid = launch->grid, *block = launch->block;
-    void **parameters = relocate_parameters(device, launch);
-    CUstream stream = device->gpu->stream;
-    if (launch->cooperative)
-        return device->driver->cuLaunchCooperativeKernel(function, grid[0], grid[1], grid[2], block[0], block[1],
-                                                         block[2], launch->dynamic_shared, stream, parameters);
-    return device->driver->cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
-                                          launch->dynamic_shared, stream, parameters, NULL);
-}
-
 static bool device_launch(Device *base, const Launch *launch, Fault *fault) {
-    GpuDevice *device = self(base);
-    Kernel *kernel = &device->kernels[launch->kernel - device->module->functions];
-    if (!kernel->function) return fault_set(fault, FAULT_CRASH, 0, "the cubin has no kernel %s", launch->kernel->name);
-    CUresult result = allow_dynamic_shared(device->driver, kernel, launch->dynamic_shared);
-    if (result == CUDA_SUCCESS) result = start_kernel(device, kernel->function, launch);
-    if (result == CUDA_ERROR_INVALID_VALUE)
-        return fault_set(fault, FAULT_BAD_LAUNCH, 0,
-                         "the GPU refused the launch's grid, block or shared memory size (CUDA_ERROR_INVALID_VALUE)");
-    return driver_judge(device->driver, result, "launch a kernel", fault);
+    return gpu_launch(self(base), launch, fault);
 }
 
 static void device_close(Device *base) {
@@ -174,6 +120,8 @@ static const DeviceOperations OPERATIONS = {
     .release = device_release,
     .fill = device_fill,
     .copy = device_copy,
+    .fill_rows = device_fill_rows,
+    .copy_rows = device_copy_rows,
     .write = device_write,
     .read = device_read,
     .launch = device_launch,

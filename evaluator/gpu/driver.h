@@ -33,8 +33,10 @@
     X(cuMemcpyDtoDAsync)                                                                                               \
     X(cuMemcpyHtoDAsync)                                                                                               \
     X(cuMemcpyDtoHAsync)                                                                                               \
-    X(cuLaunchKernel)                                                                                                  \
-    X(cuLaunchCooperativeKernel)                                                                                       \
+    X(cuMemsetD2D8Async)                                                                                               \
+    X(cuMemcpy2DAsync)                                                                                                 \
+    X(cuTensorMapEncodeTiled)                                                                                          \
+    X(cuLaunchKernelEx)                                                                                                \
     X(cuLaunchHostFunc)
 
 typedef struct {

@@ -36,6 +36,11 @@ typedef struct {
     uint32_t resident_blocks; /* how many of its blocks the target GPU holds at once */
 } Launch;
 
+/* The shape of a strided fill or copy. Each pitch is at least `bytes`. */
+typedef struct {
+    uint64_t count, bytes, to_pitch, from_pitch;
+} Rows;
+
 typedef struct Device Device;
 
 typedef struct {
@@ -45,7 +50,10 @@ typedef struct {
     void (*release)(Device *device, uint32_t buffer);
     bool (*fill)(Device *device, Address to, uint8_t value, uint64_t bytes, Fault *fault);
     bool (*copy)(Device *device, Address to, Address from, uint64_t bytes, Fault *fault);
-    /* With `relocate`, any aligned word in `data` may be an Address. */
+    /* Optional: a device without them is given each row by itself. */
+    bool (*fill_rows)(Device *device, Address to, uint8_t value, const Rows *rows, Fault *fault);
+    bool (*copy_rows)(Device *device, Address to, Address from, const Rows *rows, Fault *fault);
+    /* With `relocate`, any aligned word in `data` may be an Address, or start a TensorMap. */
     bool (*write)(Device *device, Address to, const void *data, uint64_t bytes, bool relocate, Fault *fault);
     bool (*read)(Device *device, void *data, Address from, uint64_t bytes, Fault *fault);
     bool (*launch)(Device *device, const Launch *launch, Fault *fault);

@@ -20,8 +20,23 @@ bool plan_allocate(const Plan *plan, Device *device, Fault *fault) {
     return true;
 }
 
+static bool dispatch_rows(const Step *step, Device *device, Fault *fault) {
+    const DeviceOperations *operations = device->operations;
+    const Rows *rows = &step->rows;
+    bool fills = step->kind == STEP_FILL, done = true;
+    if (fills && operations->fill_rows) return operations->fill_rows(device, step->to, step->value, rows, fault);
+    if (!fills && operations->copy_rows) return operations->copy_rows(device, step->to, step->from, rows, fault);
+    for (uint64_t row = 0; done && row < rows->count; row++) {
+        Address to = step->to + row * rows->to_pitch;
+        done = fills ? operations->fill(device, to, step->value, rows->bytes, fault)
+                     : operations->copy(device, to, step->from + row * rows->from_pitch, rows->bytes, fault);
+    }
+    return done;
+}
+
 static bool dispatch(const Step *step, Device *device, Fault *fault) {
     const DeviceOperations *operations = device->operations;
+    if (step->rows.count) return dispatch_rows(step, device, fault);
     switch (step->kind) {
     case STEP_ALLOCATE: return true;
     case STEP_FREE: operations->release(device, address_buffer(step->to)); return true;

@@ -17,6 +17,7 @@ typedef struct {
     int line;
     Address to, from; /* `to` is the start of the buffer for STEP_ALLOCATE and STEP_FREE */
     uint64_t bytes;
+    Rows rows;           /* of a strided STEP_FILL or STEP_COPY, whose `bytes` is their total; otherwise zeros */
     uint8_t value;       /* STEP_FILL */
     const uint8_t *data; /* STEP_UPLOAD */
     Launch launch;

@@ -15,6 +15,14 @@ TEST(each_call_becomes_a_step_in_order) {
     assert_out(0, 5, 2 * ((int[]){0x01010101, 5, 6, 7, 0x01010101})[i] + 3 - 1);
 }
 
+TEST(rows_are_set_and_copied_with_their_pitches) {
+    enum { SET = 0x01010101 };
+    assert_ran(rig_call("rows"));
+    assert_out(0, 12, ((int[]){10, 7, SET, 0, 20, 9, SET, 0, 30, SET, SET, 0})[i]);
+    assert_refused("too_many_rows", "out_of_bounds", "`in`");
+    assert_refused("narrow_pitch", "bad_launch", "pitch");
+}
+
 TEST(statics_and_allocations_last_between_calls) {
     assert_ran(rig_call("statics"));
     assert_ran(rig_call("statics"));
@@ -72,7 +80,7 @@ TEST(memory_is_freed_once_and_then_gone) {
 
 TEST(to_exit_is_a_flaw) { assert_refused("gives_up", "bad_launch", "gives up"); }
 
-TEST(what_a_plan_cannot_hold_is_unsupported) { assert_refused("copies_rows", "unsupported", "cudaMemcpy2D"); }
+TEST(what_a_plan_cannot_hold_is_unsupported) { assert_refused("manages_memory", "unsupported", "cudaMallocManaged"); }
 
 TEST(a_smaller_gpu_has_smaller_limits) {
     rig_open("launcher.cu", "T4", true);
@@ -91,6 +99,7 @@ static int open_file(__attribute__((unused)) void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_becomes_a_step_in_order),
+        cmocka_unit_test(rows_are_set_and_copied_with_their_pitches),
         cmocka_unit_test(statics_and_allocations_last_between_calls),
         cmocka_unit_test(symbols_are_the_variables_of_the_device),
         cmocka_unit_test(kernels_can_be_launched_without_chevrons),

@@ -15,7 +15,8 @@ endfunction()
 
 file(STRINGS ${WHET_CUDA_INCLUDE}/cuda.h cuda_version REGEX "^#define CUDA_VERSION ")
 string(REGEX MATCH "[0-9][0-9]" cuda_major ${cuda_version})
-whet_stand_in(cuda 1 stand_in/context.c stand_in/launch.c stand_in/memory.c stand_in/module.c stand_in/stream.c)
+whet_stand_in(cuda 1 stand_in/context.c stand_in/launch.c stand_in/memory.c stand_in/module.c stand_in/stream.c
+              stand_in/tensor_map.c)
 whet_stand_in(cupti ${cuda_major} stand_in/cupti.c)
 target_link_libraries(stand_in_cuda PRIVATE whet_evaluator)
 target_link_libraries(stand_in_cupti PRIVATE stand_in_cuda whet_common)

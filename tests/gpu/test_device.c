@@ -1,4 +1,5 @@
 /* Plans replayed through the driver API, against the stand-in driver. */
+#include "evaluator/plan/tensor_map.h"
 #include "tests/gpu/rig.h"
 
 #include <stdlib.h>
@@ -30,6 +31,34 @@ RIG_TEST(fills_copies_and_uploads_happen_in_order) {
     assert_int_equal(rig_read(rig, b), 5);
     assert_int_equal(rig_read(rig, b + 4), 0x01010101);
     assert_int_equal(rig_read(rig, b + 8), -1);
+}
+
+RIG_TEST(rows_keep_their_pitches) {
+    Address a = rig_allocate(rig, 16), b = rig_allocate(rig, 20);
+    rig_upload(rig, a, (int[]){1, 2, 3, 4}, 16);
+    rig_step(rig, (Step){.kind = STEP_FILL, .to = b + 4, .bytes = 8, .rows = {2, 4, 12, 12}});
+    rig_step(rig, (Step){.kind = STEP_COPY, .to = b, .from = a + 4, .bytes = 8, .rows = {2, 4, 12, 8}});
+    assert_succeeds(rig, rig_replay(rig));
+    for (Address i = 0; i < 5; i++) assert_int_equal(rig_read(rig, b + 4 * i), ((int[]){2, 0, -1, 4, 0})[i]);
+}
+
+RIG_TEST(a_map_that_the_driver_refuses_is_a_bad_launch) {
+    union {
+        TensorMap map;
+        uint8_t bytes[TENSOR_MAP_BYTES];
+    } forged = {{.mark = TENSOR_MAP_MARK, .rank = 1, .extents = {4}, .box = {300}, .steps = {1}}};
+    rig_upload(rig, rig_allocate(rig, sizeof forged), &forged, sizeof forged);
+    assert_replay_fails(rig, FAULT_BAD_LAUNCH, "tensor map");
+}
+
+RIG_TEST(part_of_a_map_cannot_be_encoded) {
+    rig_upload(rig, rig_allocate(rig, 64), (Address[8]){TENSOR_MAP_MARK}, 64);
+    assert_replay_fails(rig, FAULT_UNSUPPORTED, "copy it whole");
+}
+
+RIG_TEST(clusters_must_divide_the_grid) {
+    memcpy(rig_launch(rig, "count", 3, NULL)->cluster, (uint32_t[]){2, 1, 1}, sizeof(uint32_t[3]));
+    assert_replay_fails(rig, FAULT_BAD_LAUNCH, "clusters");
 }
 
 RIG_TEST(an_address_inside_a_struct_parameter_is_relocated) {
@@ -130,6 +159,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_CASE(new_memory_is_poisoned_and_may_be_empty),
         RIG_CASE(fills_copies_and_uploads_happen_in_order),
+        RIG_CASE(rows_keep_their_pitches),
+        RIG_CASE(a_map_that_the_driver_refuses_is_a_bad_launch),
+        RIG_CASE(part_of_a_map_cannot_be_encoded),
+        RIG_CASE(clusters_must_divide_the_grid),
         RIG_CASE(an_address_inside_a_struct_parameter_is_relocated),
         RIG_CASE(an_uploaded_address_is_relocated),
         RIG_CASE(tensor_data_that_looks_like_an_address_is_left_alone),

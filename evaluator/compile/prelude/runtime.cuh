@@ -8,6 +8,8 @@ void* __whet_allocate(size_t bytes);
 void __whet_free(const void* pointer);
 void __whet_fill(void* to, long long value, size_t bytes);
 void __whet_copy(void* to, const void* from, size_t bytes);
+void __whet_fill_rows(void* to, size_t pitch, long long value, size_t width, size_t height);
+void __whet_copy_rows(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height);
 char* __whet_symbol(const void* variable);
 long long __whet_device_attribute(long long attribute);
 long long __whet_device_memory();
@@ -25,6 +27,8 @@ void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared,
 #define cudaFree __whet_cudaFree
 #define cudaMemsetAsync __whet_cudaMemsetAsync
 #define cudaMemcpyAsync __whet_cudaMemcpyAsync
+#define cudaMemset2DAsync cudaMemset2D
+#define cudaMemcpy2DAsync cudaMemcpy2D
 #define cudaDeviceSynchronize __whet_cudaDeviceSynchronize
 #define cudaGetLastError __whet_cudaGetLastError
 #define cudaPeekAtLastError __whet_cudaGetLastError
@@ -44,10 +48,6 @@ void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared,
 #define cudaEventDestroy __whet_cudaEventDestroy
 
 // A plan has no step for these. To call one is `unsupported`, not a compile error.
-#define cudaMemcpy2DAsync cudaMemcpy2D
-#define cudaMemset2DAsync cudaMemset2D
-cudaError_t cudaMemcpy2D(void*, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t = 0);
-cudaError_t cudaMemset2D(void*, size_t, int, size_t, size_t, cudaStream_t = 0);
 cudaError_t cudaMallocHost(void*, size_t, unsigned = 0), cudaHostAlloc(void*, size_t, unsigned), cudaFreeHost(void*);
 cudaError_t cudaMallocManaged(void*, size_t, unsigned = 0), cudaMallocPitch(void*, size_t*, size_t, size_t);
 cudaError_t cudaMemGetInfo(size_t*, size_t*), cudaDeviceReset();
@@ -64,6 +64,10 @@ __WHET_API cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t = 0) 
 __WHET_API cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind) __WHET_DOES(__whet_copy(to, from, bytes))
 __WHET_API cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind = cudaMemcpyDefault, cudaStream_t = 0)
     __WHET_DOES(__whet_copy(to, from, bytes))
+__WHET_API cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t = 0)
+    __WHET_DOES(__whet_fill_rows(to, pitch, value, width, height))
+__WHET_API cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind, cudaStream_t = 0)
+    __WHET_DOES(__whet_copy_rows(to, to_pitch, from, from_pitch, width, height))
 
 template <class T> __WHET_API cudaGetSymbolAddress(void** pointer, const T& symbol)
     __WHET_DOES(*pointer = __whet_symbol((const void*)&symbol))

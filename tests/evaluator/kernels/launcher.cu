@@ -97,7 +97,14 @@ extern "C" void solve(const int* in, int* out, int line) {
         cudaMemset(scratch, 0, 4); // here
     }
     CASE(gives_up) exit(1); // here
-    CASE(copies_rows) cudaMemcpy2DAsync(out, 8, in, 16, 8, 2, cudaMemcpyDeviceToDevice); // here
+    CASE(rows) {
+        cudaMemset2D(out, 16, 1, 12, 3);
+        cudaMemcpy2DAsync(out, 16, in + 10, 40, 4, 3, cudaMemcpyDeviceToDevice);
+        cudaMemcpy2D(out + 1, 16, host, 8, 4, 2, cudaMemcpyHostToDevice);
+    }
+    CASE(too_many_rows) cudaMemcpy2D(out, 4, in, 64, 4, 1025, cudaMemcpyDeviceToDevice); // here
+    CASE(narrow_pitch) cudaMemset2D(out, 4, 0, 8, 2); // here
+    CASE(manages_memory) cudaMallocManaged(&scratch, 4); // here
     CASE(clusters) {
         cudaLaunchAttribute attribute = {cudaLaunchAttributeClusterDimension};
         attribute.val.clusterDim = {2, 1, 1};

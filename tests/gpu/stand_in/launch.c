@@ -62,37 +62,52 @@ static void pack_parameters(Launch *launch, void **parameters) {
     launch->parameters = bytes;
 }
 
-static CUresult enqueue_launch(CUfunction function, Launch launch, CUstream stream, void **parameters) {
+static void take_attribute(const CUlaunchAttribute *attribute, Launch *launch) {
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+        launch->cooperative = attribute->value.cooperative;
+    else if (attribute->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+        memcpy(launch->cluster, &attribute->value.clusterDim, sizeof launch->cluster);
+    else
+        stand_in_misuse("launch attribute %d", (int)attribute->id);
+}
+
+static bool settle_cluster(CUfunction function, Launch *launch) {
+    const uint32_t *required = function->kernel->required_cluster;
+    if (!launch->cluster[0]) memcpy(launch->cluster, required, sizeof launch->cluster);
+    if (!launch->cluster[0]) return !function->kernel->explicit_cluster;
+    for (size_t axis = 0; axis < 3; axis++)
+        if (!launch->cluster[axis] || launch->grid[axis] % launch->cluster[axis] ||
+            (required[axis] && required[axis] != launch->cluster[axis]))
+            return false;
+    launch->resident_blocks -= launch->resident_blocks % (uint32_t)volume(launch->cluster);
+    return volume(launch->cluster) <= (function->large_clusters ? 16 : 8);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) {
     ENTER();
+    if (extra) stand_in_misuse("the stand-in takes parameters only as an array of pointers");
+    Launch launch = {.kernel = function->kernel,
+                     .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
+                     .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
+                     .dynamic_shared = config->sharedMemBytes};
+    for (size_t i = 0; i < config->numAttrs; i++) take_attribute(&config->attrs[i], &launch);
     uint64_t threads = volume(launch.block), blocks = volume(launch.grid);
-    launch.kernel = function->kernel;
     if (!threads || threads > 1024 || !blocks || launch.dynamic_shared > function->dynamic_shared_limit)
         return CUDA_ERROR_INVALID_VALUE;
     if (launch.kernel->max_threads && threads > launch.kernel->max_threads) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     launch.resident_blocks = CARD_SMS * (uint32_t)(CARD_THREADS_PER_SM / threads);
+    if (!settle_cluster(function, &launch)) return CUDA_ERROR_INVALID_CLUSTER_SIZE;
     if (launch.cooperative && blocks > launch.resident_blocks) return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
     pack_parameters(&launch, parameters);
-    return stream_enqueue(stream, (Operation){.run = run_kernel, .function = function, .launch = launch});
-}
-
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void **parameters,
-                        void **extra) {
-    if (extra) stand_in_misuse("the stand-in takes parameters only as an array of pointers");
-    Launch launch = {.grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z}, .dynamic_shared = shared};
-    return enqueue_launch(function, launch, stream, parameters);
-}
-
-CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
-                                   CUstream stream, void **parameters) {
-    Launch launch = {.grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z}, .dynamic_shared = shared};
-    launch.cooperative = true;
-    return enqueue_launch(function, launch, stream, parameters);
+    return stream_enqueue(config->hStream, (Operation){.run = run_kernel, .function = function, .launch = launch});
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
     ENTER();
+    if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) {
+        function->large_clusters = value;
+        return CUDA_SUCCESS;
+    }
     if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) stand_in_misuse("attribute %d", (int)attribute);
     if (value < 0 || value > CARD_SHARED_OPTIN) return CUDA_ERROR_INVALID_VALUE;
     function->dynamic_shared_limit = (uint32_t)value;

@@ -40,6 +40,7 @@ static uint64_t translate(uint64_t word) {
 
 void blocks_translate(uint8_t *words, size_t bytes) {
     for (size_t at = 0; at + sizeof(uint64_t) <= bytes; at += sizeof(uint64_t)) {
+        tensor_map_reveal(words + at, bytes - at);
         uint64_t word;
         memcpy(&word, words + at, sizeof word);
         word = translate(word);
@@ -77,13 +78,18 @@ static CUresult finish(Activity *activity, ActivityKind kind, uint64_t nanosecon
 }
 
 static CUresult run_fill(const Operation *fill, Activity *activity) {
-    memset(block_bytes(fill->to, fill->bytes), fill->value, fill->bytes);
-    state.l2_cold |= fill->bytes >= STAND_IN_L2_BYTES;
+    const Rows *rows = &fill->rows;
+    for (size_t row = 0; row < rows->count; row++)
+        memset(block_bytes(fill->to + row * rows->to_pitch, rows->bytes), fill->value, rows->bytes);
+    state.l2_cold |= rows->count * rows->bytes >= STAND_IN_L2_BYTES;
     return finish(activity, ACTIVITY_FILL, STAND_IN_FILL_NS);
 }
 
 static CUresult run_copy(const Operation *copy, Activity *activity) {
-    memmove(block_bytes(copy->to, copy->bytes), block_bytes(copy->from, copy->bytes), copy->bytes);
+    const Rows *rows = &copy->rows;
+    for (size_t row = 0; row < rows->count; row++)
+        memmove(block_bytes(copy->to + row * rows->to_pitch, rows->bytes),
+                block_bytes(copy->from + row * rows->from_pitch, rows->bytes), rows->bytes);
     return finish(activity, ACTIVITY_COPY, STAND_IN_COPY_NS);
 }
 
@@ -99,14 +105,34 @@ static CUresult run_download(const Operation *copy, Activity *activity) {
     return finish(activity, ACTIVITY_COPY, STAND_IN_COPY_NS);
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
+CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width, size_t height,
+                           CUstream stream) {
     ENTER();
-    return stream_enqueue(stream, (Operation){.run = run_fill, .to = to, .value = value, .bytes = bytes});
+    if (pitch < width) return CUDA_ERROR_INVALID_VALUE;
+    return stream_enqueue(stream,
+                          (Operation){.run = run_fill, .to = to, .value = value, .rows = {height, width, pitch, 0}});
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
+    return cuMemsetD2D8Async(to, bytes, value, bytes, 1, stream);
+}
+
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream) {
+    ENTER();
+    if (copy->srcMemoryType != CU_MEMORYTYPE_DEVICE || copy->dstMemoryType != CU_MEMORYTYPE_DEVICE)
+        stand_in_misuse("the stand-in copies rows only within the device");
+    if (copy->srcPitch < copy->WidthInBytes || copy->dstPitch < copy->WidthInBytes) return CUDA_ERROR_INVALID_VALUE;
+    return stream_enqueue(stream,
+                          (Operation){.run = run_copy,
+                                      .to = copy->dstDevice + copy->dstY * copy->dstPitch + copy->dstXInBytes,
+                                      .from = copy->srcDevice + copy->srcY * copy->srcPitch + copy->srcXInBytes,
+                                      .rows = {copy->Height, copy->WidthInBytes, copy->dstPitch, copy->srcPitch}});
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
     ENTER();
-    return stream_enqueue(stream, (Operation){.run = run_copy, .to = to, .from = from, .bytes = bytes});
+    return stream_enqueue(stream,
+                          (Operation){.run = run_copy, .to = to, .from = from, .rows = {.count = 1, .bytes = bytes}});
 }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *source, size_t bytes, CUstream stream) {

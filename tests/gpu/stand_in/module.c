@@ -98,7 +98,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     const PtxFunction *kernel = ptx_find_function(module->ptx, name);
     if (!kernel || !kernel->is_kernel || !has_symbol(module, name)) return CUDA_ERROR_NOT_FOUND;
     *function = &module->functions[kernel - module->ptx->functions];
-    if (!(*function)->kernel) **function = (struct CUfunc_st){module, kernel, 48 * 1024};
+    if (!(*function)->kernel) **function = (struct CUfunc_st){module, kernel, 48 * 1024, false};
     return CUDA_SUCCESS;
 }
 

@@ -13,6 +13,7 @@ struct CUfunc_st {
     CUmodule module;
     const PtxFunction *kernel;
     uint32_t dynamic_shared_limit;
+    bool large_clusters;
 };
 
 struct CUmod_st {
@@ -35,6 +36,7 @@ typedef struct Operation {
     CUresult (*run)(const struct Operation *operation, Activity *activity);
     CUdeviceptr to, from;
     size_t bytes;
+    Rows rows; /* of a fill or a copy on the device */
     uint8_t value;
     const void *source; /* host memory, read only when the operation runs */
     void *target;
@@ -72,7 +74,10 @@ CUresult stream_drain(void);
 CUdeviceptr block_add(size_t bytes, uint32_t buffer, CUmodule module);
 /* Ends the process unless the range lies within a live block. */
 uint8_t *block_bytes(CUdeviceptr pointer, size_t bytes);
-/* Turns the pointers among some words into Addresses. */
+/* Turns the pointers among some words into Addresses, and the tensor maps into the emulator's. */
 void blocks_translate(uint8_t *words, size_t bytes);
+
+/* If the bytes start with a map from cuTensorMapEncodeTiled, makes it a TensorMap that still holds a pointer. */
+void tensor_map_reveal(uint8_t *bytes, size_t room);
 
 void module_free(CUmodule module);
