@@ -92,9 +92,11 @@ static void load(Shadow *shadow, const Access *access, const Definedness *memory
 static Origin stored_origin(Shadow *shadow, const Access *access) {
     if (!access->warp->traced) return 0;
     Banks banks = taint_banks(shadow, access->warp);
+    /* The lane that stores a fragment's row takes it from other lanes. */
+    Mask sources = access->op->kind == OP_FRAGMENT ? ALL_LANES : access->mask;
     for (size_t i = 1; i < access->op->inputs; i++) {
         Reg reg = op_inputs(access->op)[i];
-        if (taint_lanes(&banks, reg) & access->mask) return *taint_origin(access->warp, reg);
+        if (taint_lanes(&banks, reg) & sources) return *taint_origin(access->warp, reg);
     }
     return 0;
 }

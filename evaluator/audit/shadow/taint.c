@@ -3,6 +3,7 @@
 #include "evaluator/audit/shadow/state.h"
 
 #include "common/text.h"
+#include "evaluator/emulator/matrix/matrix.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,16 +133,6 @@ static void compute(const Warp *warp, const Banks *banks, const Op *op, Mask mas
     EACH_LANE_IN(lane, mask) taint_set(banks, op->regs[0], lane, results[lane]);
 }
 
-/* All ones is a NaN in every float type, so the product of the shadows is NaN in just the spoiled elements. */
-static void multiply(Warp *warp, const Banks *banks, const Op *op) {
-    Banks real = warp->banks;
-    warp->banks = *banks;
-    op->execute(warp, op, ALL_LANES);
-    warp->banks = real;
-    for (size_t i = 0; i < op->outputs; i++)
-        EACH_LANE(lane) taint_set(banks, op->regs[i], lane, taint_get(banks, op->regs[i], lane) ? UINT64_MAX : 0);
-}
-
 static bool refuse(const Shadow *shadow, const Warp *warp, const Op *op, const Banks *banks, Reg reg, Mask mask,
                    const char *use) {
     Mask lanes = taint_lanes(banks, reg) & mask;
@@ -180,7 +171,7 @@ bool taint_step(Shadow *shadow, Warp *warp, const Op *op, Mask mask) {
         compute(warp, &banks, op, mask);
         *taint_origin(warp, op->regs[0]) = origin;
     } else if (origin && op->kind == OP_MULTIPLY && mask == ALL_LANES) {
-        multiply(warp, &banks, op);
+        matrix_spread(warp, op, &banks, NULL);
         for (size_t i = 0; i < op->outputs; i++) *taint_origin(warp, op->regs[i]) = origin;
     } else if (op->kind != OP_MULTIPLY || mask == ALL_LANES) {
         define_outputs(&banks, op, op->kind == OP_ATOMIC && !op->result_used ? 0 : mask);

@@ -1,1 +1,1 @@
-target_sources(whet_evaluator PRIVATE fragment.c multiply.c wgmma.c)
+target_sources(whet_evaluator PRIVATE forms.c mma.c product.c quad_pairs.c transfer.c wgmma.c)
