@@ -1,4 +1,4 @@
-/* Bit casts, and the 16-bit float formats. Written without branches on the value, so that loops over them vectorise.
+/* Bit casts, and the narrow float formats. Written without branches on the value, so that loops over them vectorise.
  * Narrowing rounds to nearest even, and gives the NaN that a GPU gives. */
 #pragma once
 
@@ -58,3 +58,25 @@ static inline uint32_t bfloat_from_float(float value) {
     uint32_t bits = float_bits(value);
     return bits_select((bits & 0x7fffffff) > 0x7f800000, 0x7fff, (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
+
+/* These two read the low 8 bits. e4m3 has no infinity, and one NaN of each sign. */
+static inline float float_from_e5m2(uint32_t byte) { return float_from_half(byte << 8); }
+
+static inline float float_from_e4m3(uint32_t byte) {
+    float value = float_from_half((byte & 0x80) << 8 | (byte & 0x7f) << 7) * 256;
+    return float_from_bits(bits_select((byte & 0x7f) == 0x7f, 0x7fffffff, float_bits(value)));
+}
+
+/* To an 8-bit float with that many bits of `fraction`. Whatever lies beyond the code `largest` becomes it. */
+static inline uint32_t byte_from_float(float value, uint32_t fraction, uint32_t bias, uint32_t largest) {
+    uint32_t bits = float_bits(value), magnitude = bits & 0x7fffffff, dropped = 23 - fraction;
+    uint32_t rounder = (128 - bias + dropped) << 23;
+    uint32_t subnormal = float_bits(float_from_bits(magnitude) + float_from_bits(rounder)) - rounder;
+    uint32_t below_half = (1U << (dropped - 1)) - 1;
+    uint32_t normal = (magnitude - ((127 - bias) << 23) + below_half + (magnitude >> dropped & 1)) >> dropped;
+    uint32_t byte = bits_select(magnitude < (128 - bias) << 23, subnormal, normal < largest ? normal : largest);
+    return bits_select(magnitude > 0x7f800000, 0x7f, (bits >> 24 & 0x80) | byte);
+}
+
+static inline uint32_t e4m3_from_float(float value) { return byte_from_float(value, 3, 7, 0x7e); }
+static inline uint32_t e5m2_from_float(float value) { return byte_from_float(value, 2, 15, 0x7b); }

@@ -6,11 +6,25 @@
 
 extern const LanePath LANES_avx512, LANES_avx2, LANES_portable;
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <stdatomic.h>
+
+/* Not every compiler's __builtin_cpu_supports knows F16C. The answer is kept, as a virtual machine traps on cpuid. */
+static bool has_f16c(void) {
+    static atomic_uint features;
+    unsigned eax, ebx, ecx, edx;
+    if (!features && __get_cpuid(1, &eax, &ebx, &ecx, &edx)) features = ecx;
+    return features & bit_F16C;
+}
+#endif
+
 const LanePath *lanes_available(size_t index) {
     const LanePath *paths[4] = {0};
     size_t count = 0;
 #ifdef __x86_64__
-    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+                __builtin_cpu_supports("popcnt") && has_f16c();
     if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
         paths[count++] = &LANES_avx512;
