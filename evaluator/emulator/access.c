@@ -11,7 +11,8 @@ static const char *action(const Access *access) {
     return access->kind == ACCESS_READ ? "a read" : access->kind == ACCESS_ATOMIC ? "an atomic update" : "a write";
 }
 
-#define REFUSE(access, lane, ...) (warp_fault((access)->warp, (access)->op, lane, __VA_ARGS__), false)
+#define REFUSE(access, lane, ...)                                                                                      \
+    (warp_fault((access)->warp, (access)->op, access_thread_lane(access, lane), __VA_ARGS__), false)
 
 static bool refuse_global(const Access *access, uint32_t lane, Address address) {
     Fault cause;
@@ -50,8 +51,14 @@ static bool refuse_shared(const Access *access, uint32_t lane, uint32_t address)
     /* The nearest variable, so that an address just before one is blamed on it. */
     uint32_t tag = address >> SHARED_TAG_SHIFT, next = (tag + 1) % (1U << (32 - SHARED_TAG_SHIFT));
     if (next < grid->program->shared_count && (address >> (SHARED_TAG_SHIFT - 4) & 15) == 15) tag = next;
+    if ((address >> SHARED_PEER_SHIFT) - 1 <= MAX_CLUSTER && grid->program->has_agents)
+        return REFUSE(access, lane, FAULT_OUT_OF_BOUNDS, "%s of the shared memory of a block outside the cluster of %u",
+                      action(access), access->warp->block->cluster->size);
     if (tag >= grid->program->shared_count)
         return REFUSE(access, lane, FAULT_OUT_OF_BOUNDS, "%s far outside shared memory", action(access));
+    if (grid->program->flat_shared)
+        return REFUSE(access, lane, FAULT_OUT_OF_BOUNDS, "%s of %u bytes at byte %d of shared memory, which has %u",
+                      action(access), access->bytes, (int32_t)address, access->warp->block->shared_bytes);
     const Range *range = &grid->program->shared[tag];
     int32_t offset = (int32_t)(address - (tag << SHARED_TAG_SHIFT) - range->offset);
     if (!tag)
@@ -65,19 +72,24 @@ static bool refuse_shared(const Access *access, uint32_t lane, uint32_t address)
 }
 
 static bool open_shared(Access *access, uint32_t lane, uint32_t address, Window *window) {
-    const Block *block = access->warp->block;
+    Block *block = access->warp->block;
     const Program *program = block->grid->program;
-    uint32_t tag = address >> SHARED_TAG_SHIFT, origin = tag << SHARED_TAG_SHIFT;
+    uint32_t origin = address >> SHARED_TAG_SHIFT << SHARED_TAG_SHIFT, peer = address >> SHARED_PEER_SHIFT;
+    if (peer && peer <= block->cluster->size) {
+        block = block->cluster->blocks[peer - 1];
+        address = shared_without_peer(address);
+    }
+    uint32_t tag = address >> SHARED_TAG_SHIFT;
     if (tag >= program->shared_count) return refuse_shared(access, lane, address);
-    const Range *range = &program->shared[tag];
-    uint32_t bytes = tag ? range->bytes : block->grid->launch->dynamic_shared;
-    if (bytes < access->bytes || address - origin - range->offset > bytes - access->bytes)
+    Range range = block_shared_range(block, tag);
+    if (range.bytes < access->bytes || address % (1U << SHARED_TAG_SHIFT) - range.offset > range.bytes - access->bytes)
         return refuse_shared(access, lane, address);
     access->space = PTX_SHARED;
+    access->owner = block;
     access->base = block->shared;
     window->origin += origin;
-    window->low = range->offset;
-    window->span = bytes - access->bytes;
+    window->low = range.offset;
+    window->span = range.bytes - access->bytes;
     return true;
 }
 

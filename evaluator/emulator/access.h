@@ -33,13 +33,16 @@ struct Access {
     const Op *op;
     AccessKind kind;
     Agent agent;
-    uint32_t bytes; /* for each lane */
-    Move *move;     /* NULL for atomics and asynchronous copies */
-    uint32_t part;  /* for `move`: which of its op's accesses this is */
+    uint32_t issuer; /* the lane that set the copy engine going; its own lanes are only pieces of the copy */
+    Gate gate;       /* for AGENT_GATE */
+    uint32_t bytes;  /* for each lane */
+    Move *move;      /* NULL for atomics and asynchronous copies */
+    uint32_t part;   /* for `move`: which of its op's accesses this is. For a copy: how many blocks are yet to get it */
 
     Mask mask;
     PtxSpace space;       /* global, shared or local */
     const Buffer *buffer; /* if global */
+    Block *owner;         /* if shared */
     uint64_t start;       /* the place of `base` in the buffer; 0 in the other spaces */
     char *base;           /* a lane's bytes are at base + offsets[lane] */
 };
@@ -56,6 +59,15 @@ typedef struct {
 /* Fills `access`, from `mask` on, for the first lane in `pending` and the others that share its window, and tells the
  * observer. The caller has set the fields before `mask`, and calls again for the lanes that remain. */
 bool access_resolve(Access *access, const Addresses *addresses, Mask pending);
+
+static inline bool access_is_to_gate(const Access *access) {
+    return access->op->kind == OP_GATE || (access->op->kind == OP_BULK_COPY && access->agent == AGENT_THREAD);
+}
+
+/* The lane whose thread is behind one of an access's lanes. */
+static inline uint32_t access_thread_lane(const Access *access, uint32_t lane) {
+    return access->agent != AGENT_THREAD && access->op->kind == OP_BULK_COPY ? access->issuer : lane;
+}
 
 /* The addresses of an op whose first input is one, aligned to `bytes`. */
 static inline Addresses access_addresses(const Warp *warp, const Op *op, uint32_t bytes) {

@@ -1,12 +1,9 @@
-/* A block's life: its memory, its start, and the turns that its warps take. */
+/* A block's life: its memory and its start. */
 #include "evaluator/emulator/observer.h"
 #include "evaluator/emulator/specials.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* How long a block runs before the grid checks the budget. */
-enum { BLOCK_SLICE_OPS = 1 << 16 };
 
 static const Routine *entry_routine(const Program *program) {
     return &program->routines[program->entry - program->module->functions];
@@ -18,10 +15,12 @@ static void *aligned(size_t bytes) {
     return memory;
 }
 
-Block *block_new(Grid *grid, Fault *fault) {
+Block *block_new(Cluster *cluster, uint32_t rank, Grid *grid, Fault *fault) {
     const Program *program = grid->program;
     Block *block = memory_new(1, sizeof *block);
     block->grid = grid;
+    block->cluster = cluster;
+    block->rank = rank;
     block->fault = fault;
     block->shared_bytes = program->shared[0].offset + grid->launch->dynamic_shared;
     block->shared = aligned(block->shared_bytes);
@@ -76,7 +75,9 @@ static void start_warp(Warp *warp) {
     warp->traced = false;
     warp->digest = warp->digest_before = warp->digest_at_yield = 0;
     warp->polled = false;
-    warp->polls = warp->turns_given = 0;
+    warp->polls = warp->turns_given = warp->product_groups = warp->registers = 0;
+    warp->cluster_arrived = warp->cluster_owing = 0;
+    warp->awaited.op = NULL;
     if (warp->capacity.local) memset(warp->local, DEVICE_POISON, (size_t)warp->capacity.local * LANES);
     if (!grid->program->entry->is_kernel) pass_parameters(warp, grid->program, grid->launch);
     specials_fill(warp, false);
@@ -85,7 +86,6 @@ static void start_warp(Warp *warp) {
 void block_start(Block *block, uint64_t number) {
     const uint32_t *extents = block->grid->launch->grid;
     block->number = number;
-    block->executed = 0;
     block->index[0] = (uint32_t)(number % extents[0]);
     block->index[1] = (uint32_t)(number / extents[0] % extents[1]);
     block->index[2] = (uint32_t)(number / extents[0] / extents[1]);
@@ -97,60 +97,8 @@ void block_start(Block *block, uint64_t number) {
     NOTIFY(block->grid, block_begin, block);
 }
 
-static const Strand *find_strand(const Block *block, Wait wait, const Warp **found) {
-    for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-        for (const Strand *strand = warp->strands; strand < warp->strands + warp->strand_count; strand++) {
-            if (!strand->mask || strand->wait != wait) continue;
-            *found = warp;
-            return strand;
-        }
-    }
-    return NULL;
-}
-
-const Op *block_position(const Block *block, const Warp **warp, uint32_t *lane) {
-    const Strand *strand = NULL;
-    for (Wait wait = WAIT_NONE; !strand; wait++) strand = find_strand(block, wait, warp);
-    *lane = mask_first(strand->mask);
-    return &block->grid->program->ops[strand->pc];
-}
-
-static Run report_deadlock(const Block *block) {
-    static const struct {
-        Wait wait;
-        const char *message;
-    } CAUSES[] = {
-        {WAIT_MEMBERS, "lanes named in the mask of this warp-level operation never reach it; they wait elsewhere"},
-        {WAIT_CONVERGE, "all 32 lanes of a warp must run this instruction together, and some never reach it"},
-        {WAIT_BARRIER, "not all of the threads that this barrier waits for ever reach it"},
-    };
-    for (size_t i = 0; i < COUNT_OF(CAUSES); i++) {
-        const Warp *warp;
-        const Strand *strand = find_strand(block, CAUSES[i].wait, &warp);
-        if (!strand) continue;
-        const Op *op = &block->grid->program->ops[strand->pc];
-        warp_fault(warp, op, mask_first(strand->mask), FAULT_BARRIER_DIVERGENCE, "%s", CAUSES[i].message);
-        break;
-    }
-    return RUN_FAULT;
-}
-
-Run block_run(Block *block, uint64_t *executed) {
-    uint64_t start = *executed;
-    bool advanced = false;
-    while (block->live_warps) {
-        if (*executed - start > BLOCK_SLICE_OPS) return RUN_SLICE;
-        bool worked = false, polling = false;
-        for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-            uint64_t before = *executed;
-            Run run = warp->live ? warp_run(warp, executed) : RUN_DONE;
-            if (run == RUN_FAULT) return run;
-            polling |= run == RUN_POLLING || run == RUN_STUCK;
-            worked |= (run == RUN_DONE || run == RUN_SLICE) && *executed != before;
-            advanced |= worked || run == RUN_POLLING;
-        }
-        if (worked) continue;
-        return !polling ? report_deadlock(block) : advanced ? RUN_POLLING : RUN_STUCK;
-    }
-    return RUN_DONE;
+void block_wake(Block *block, Wait wait) {
+    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+        for (Strand *strand = warp->strands; strand < warp->strands + warp->strand_count; strand++)
+            if (strand->wait == wait) strand->wait = WAIT_NONE;
 }

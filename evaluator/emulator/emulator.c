@@ -96,13 +96,20 @@ static bool add_filled(Device *device, const Allocation *allocation, const void 
     return write_bytes(device, address_make(allocation->buffer, 0), data, allocation->bytes, false, fault);
 }
 
+static bool tiles_grid(const Launch *launch) {
+    for (uint32_t axis = 0; axis < 3; axis++)
+        if (launch->cluster[axis] > MAX_CLUSTER || launch->grid[axis] % launch_cluster_extent(launch, axis))
+            return false;
+    return launch_cluster_size(launch) <= MAX_CLUSTER;
+}
+
 static bool launch(Device *device, const Launch *launch, Fault *fault) {
     static const char ZEROS[GRID_WORKSPACE_BYTES];
     Emulator *emulator = emulator_of(device);
     const Program *program = emulator_program(device, launch->kernel, fault);
     if (!program) return false;
-    if (launch->kernel->explicit_cluster || launch->cluster[0])
-        return fault_set(fault, FAULT_UNSUPPORTED, 0, "the emulator cannot run thread block clusters");
+    if (!tiles_grid(launch))
+        return fault_set(fault, FAULT_BAD_LAUNCH, 0, "a launch's clusters are too large, or do not divide its grid");
     if (launch->parameter_bytes < ptx_parameter_offset(launch->kernel, launch->kernel->parameter_count))
         return fault_set(fault, FAULT_BAD_LAUNCH, 0, "a launch gives a kernel too few parameters");
 

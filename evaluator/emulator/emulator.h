@@ -3,7 +3,7 @@
 
 #include "evaluator/plan/device.h"
 
-/* Some of a launch's blocks. A zeroed Selection is all of them. */
+/* Some of a launch's blocks, or of its clusters if it has any. A zeroed Selection is all of them. */
 typedef struct {
     uint64_t count;
     const uint64_t *numbers; /* if NULL: the first `count`, and then as many more as those wait for */

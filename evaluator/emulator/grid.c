@@ -2,7 +2,8 @@
  *
  * A thread runs one block to its end before it takes the next. When a block polls memory that another must write, the
  * thread sets it aside and starts another, up to the number that the GPU would hold at once. So look-back scans and
- * grid-wide barriers run exactly where they would on the GPU, and hang where they would there. */
+ * grid-wide barriers run exactly where they would on the GPU, and hang where they would there. In a launch
+ * with clusters, all this goes for whole clusters. */
 #include "evaluator/emulator/observer.h"
 
 #include <inttypes.h>
@@ -22,7 +23,8 @@ enum {
 
 typedef struct {
     Grid *grid;
-    uint64_t count; /* of the blocks that may be run */
+    uint64_t count;    /* of the clusters that may be run */
+    uint32_t capacity; /* of those that may be resident */
     atomic_uint_fast64_t next, executed;
     atomic_uint resident;
     atomic_int moving; /* threads that have a block which is not stuck */
@@ -33,7 +35,7 @@ typedef struct {
 
 typedef struct {
     Schedule *schedule;
-    LIST(Block *) blocks; /* the first `active` are running; the rest are spare */
+    LIST(Cluster *) clusters; /* the first `active` are running; the rest are spare */
     size_t active, turn;
     size_t review_at; /* the number of active blocks at which the oldest get another turn */
     size_t stuck_turns;
@@ -54,25 +56,26 @@ static bool admit(Worker *worker) {
     if (!is_wanted(worker, atomic_load(&schedule->next))) return false;
     unsigned resident = atomic_load(&schedule->resident);
     do {
-        if (resident && resident >= schedule->grid->launch->resident_blocks) return false;
+        if (resident && resident >= schedule->capacity) return false;
     } while (!atomic_compare_exchange_weak(&schedule->resident, &resident, resident + 1));
     uint64_t next = atomic_fetch_add(&schedule->next, 1);
     if (next >= schedule->count) {
         atomic_fetch_sub(&schedule->resident, 1);
         return false;
     }
-    if (worker->active == worker->blocks.count) LIST_APPEND(worker->blocks, block_new(schedule->grid, &worker->fault));
+    if (worker->active == worker->clusters.count)
+        LIST_APPEND(worker->clusters, cluster_new(schedule->grid, &worker->fault));
     worker->turn = worker->active++;
     const uint64_t *numbers = schedule->grid->selection.numbers;
-    block_start(worker->blocks.items[worker->turn], numbers ? numbers[next] : next);
+    cluster_start(worker->clusters.items[worker->turn], numbers ? numbers[next] : next);
     return true;
 }
 
 static void retire(Worker *worker) {
-    Block **blocks = worker->blocks.items, *done = blocks[worker->turn];
-    NOTIFY(done->grid, block_end, done);
-    for (size_t i = worker->turn; i + 1 < worker->active; i++) blocks[i] = blocks[i + 1];
-    blocks[--worker->active] = done;
+    Cluster **clusters = worker->clusters.items, *done = clusters[worker->turn];
+    cluster_end(done);
+    for (size_t i = worker->turn; i + 1 < worker->active; i++) clusters[i] = clusters[i + 1];
+    clusters[--worker->active] = done;
     if (worker->turn == worker->active) worker->turn = 0;
     worker->review_at = 2 * worker->active;
     worker->starved = false;
@@ -90,15 +93,8 @@ static void pass_turn(Worker *worker) {
         admit(worker);
 }
 
-static bool report_hang(const Block *block, bool stuck) {
-    const Warp *warp;
-    uint32_t lane;
-    const Op *op = block_position(block, &warp, &lane);
-    if (stuck)
-        warp_fault(warp, op, lane, FAULT_HANG, "this loop waits for a value in memory that no running thread writes");
-    else
-        warp_fault(warp, op, lane, FAULT_HANG, "this loop had not ended after %" PRIu64 " million warp instructions",
-                   block->grid->instruction_budget / 1000000);
+static bool report_hang(const Cluster *cluster, bool stuck) {
+    cluster_report_hang(cluster, stuck);
     return false;
 }
 
@@ -111,7 +107,7 @@ static void set_stuck_turns(Worker *worker, size_t turns) {
 }
 
 /* Waiting for another thread's block is never held against a block, however slow that thread is. */
-static bool account_stuck(Worker *worker, const Block *block, uint64_t ops) {
+static bool account_stuck(Worker *worker, const Cluster *cluster, uint64_t ops) {
     Schedule *schedule = worker->schedule;
     set_stuck_turns(worker, worker->stuck_turns + 1);
     if (atomic_load(&schedule->moving) > 0) {
@@ -119,10 +115,11 @@ static bool account_stuck(Worker *worker, const Block *block, uint64_t ops) {
         return true;
     }
     /* A turn costs the host far more than the few ops in it. */
-    return atomic_fetch_add(&schedule->stuck_ops, ops + block->warp_count) < STUCK_OPS || report_hang(block, true);
+    ops += (uint64_t)cluster->size * cluster->blocks[0]->warp_count;
+    return atomic_fetch_add(&schedule->stuck_ops, ops) < STUCK_OPS || report_hang(cluster, true);
 }
 
-static bool account_progress(Worker *worker, const Block *block, uint64_t ops) {
+static bool account_progress(Worker *worker, const Cluster *cluster, uint64_t ops) {
     Schedule *schedule = worker->schedule;
     if (worker->stuck_turns) {
         set_stuck_turns(worker, 0);
@@ -134,8 +131,8 @@ static bool account_progress(Worker *worker, const Block *block, uint64_t ops) {
     worker->unreported = 0;
     uint64_t budget = schedule->grid->instruction_budget;
     if (!budget || total <= budget) return true;
-    if (block->live_warps && block->executed > budget / 2 && !schedule->grid->sampling)
-        return report_hang(block, false);
+    if (cluster_is_live(cluster) && cluster->executed > budget / 2 && !schedule->grid->sampling)
+        return report_hang(cluster, false);
     return fault_set(&worker->fault, FAULT_LIMIT, 0,
                      "a launch, or the few blocks sampled from it, needs over %" PRIu64
                      " million warp instructions, which is too many to emulate",
@@ -146,11 +143,11 @@ static bool account_progress(Worker *worker, const Block *block, uint64_t ops) {
 static bool take_turn(Worker *worker) {
     Schedule *schedule = worker->schedule;
     if (atomic_load(&schedule->failed) || (!worker->active && !admit(worker))) return false;
-    Block *block = worker->blocks.items[worker->turn];
+    Cluster *cluster = worker->clusters.items[worker->turn];
     uint64_t ops = 0;
-    Run run = block_run(block, &ops);
-    block->executed += ops;
-    if (run == RUN_FAULT || !(run == RUN_STUCK ? account_stuck : account_progress)(worker, block, ops)) {
+    Run run = cluster_run(cluster, &ops);
+    cluster->executed += ops;
+    if (run == RUN_FAULT || !(run == RUN_STUCK ? account_stuck : account_progress)(worker, cluster, ops)) {
         if (!atomic_exchange(&schedule->failed, true)) *schedule->fault = worker->fault;
         return false;
     }
@@ -167,11 +164,11 @@ static void *finish_work(void *argument) {
     }
     atomic_fetch_add(&worker->schedule->executed, worker->unreported);
     if (!worker->stuck) atomic_fetch_sub(&worker->schedule->moving, 1);
-    for (size_t i = 0; i < worker->blocks.count; i++) {
-        if (i < worker->active) NOTIFY(worker->schedule->grid, block_end, worker->blocks.items[i]);
-        block_free(worker->blocks.items[i]);
+    for (size_t i = 0; i < worker->clusters.count; i++) {
+        if (i < worker->active) cluster_end(worker->clusters.items[i]);
+        cluster_free(worker->clusters.items[i]);
     }
-    free(worker->blocks.items);
+    free(worker->clusters.items);
     return NULL;
 }
 
@@ -193,12 +190,18 @@ static void run_workers(Schedule *schedule, size_t count) {
 }
 
 bool grid_run(Grid *grid, Fault *fault) {
-    Schedule schedule = {.grid = grid, .count = launch_blocks(grid->launch), .moving = 1, .fault = fault};
+    uint32_t size = launch_cluster_size(grid->launch);
+    Schedule schedule = {.grid = grid,
+                         .count = launch_clusters(grid->launch),
+                         .capacity = grid->launch->resident_blocks / size,
+                         .moving = 1,
+                         .fault = fault};
     if (grid->selection.numbers) schedule.count = grid->selection.count;
     NOTIFY(grid, launch_begin, grid);
     run_workers(&schedule, grid->observer || grid->threads < 1 ? 1 : (size_t)grid->threads);
     NOTIFY(grid, launch_end, grid);
     uint64_t started = atomic_load(&schedule.next);
-    grid->totals = (Totals){started < schedule.count ? started : schedule.count, atomic_load(&schedule.executed)};
+    grid->totals =
+        (Totals){(started < schedule.count ? started : schedule.count) * size, atomic_load(&schedule.executed)};
     return !atomic_load(&schedule.failed);
 }

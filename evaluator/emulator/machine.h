@@ -1,4 +1,5 @@
-/* The state of a running launch: a grid of blocks of warps of strands. Private to the emulator and its observers.
+/* The state of a running launch: a grid of clusters of blocks of warps of strands. Private to the emulator and its
+ * observers.
  *
  * A strand is the lanes of a warp that are at the same op. The strand furthest behind runs first, and the ops are laid
  * out so that this brings diverged lanes together again as early as possible. */
@@ -7,15 +8,19 @@
 #include "common/memory.h"
 #include "evaluator/emulator/buffers.h"
 #include "evaluator/emulator/emulator.h"
+#include "evaluator/emulator/geometry.h"
 #include "evaluator/emulator/program.h"
 
-enum { MAX_WARPS = 32, BARRIERS = 16 };
+enum { MAX_WARPS = 32, BARRIERS = 16, MAX_CLUSTER = 16, WARPGROUP_WARPS = 4 };
 
 typedef enum {
     WAIT_NONE,
     WAIT_BARRIER,
     WAIT_MEMBERS,  /* for the other lanes named by a shuffle, a vote or __syncwarp */
     WAIT_CONVERGE, /* for the whole warp, at this very op */
+    WAIT_CLUSTER,  /* these three run their op again when they are woken */
+    WAIT_WARPGROUP,
+    WAIT_REGISTERS,
 } Wait;
 
 typedef struct {
@@ -31,7 +36,16 @@ typedef struct {
 
 typedef struct AsyncCopy AsyncCopy;
 typedef struct Block Block;
+typedef struct Cluster Cluster;
 typedef struct Grid Grid;
+
+/* A barrier at which to arrive and to wait are apart: an mbarrier, or the cluster's own, which its first block has. */
+typedef struct {
+    Block *block;
+    uint32_t offset; /* in shared memory, or GATE_OF_CLUSTER */
+} Gate;
+
+#define GATE_OF_CLUSTER UINT32_MAX
 
 struct Warp {
     Banks banks; /* those of the running strand */
@@ -54,6 +68,16 @@ struct Warp {
 
     LIST(AsyncCopy *) copies; /* issued, and not yet waited for */
     uint32_t committed[LANES];
+    uint32_t product_groups; /* of wgmma, committed */
+    uint32_t registers;      /* that setmaxnreg has given each thread, or 0 */
+
+    /* Lanes that have arrived in this phase of the cluster's barrier, and that have not waited since they arrived. */
+    Mask cluster_arrived, cluster_owing;
+    /* The mbarrier that its last wait found closed, for a message about a hang. */
+    struct {
+        const Op *op;
+        uint32_t offset, lane;
+    } awaited;
 
     /* A digest of the addresses that this turn of a loop has touched, and the values that it has polled; that of the
      * turn before; and that of the last yield. A loop that polls and repeats its digest is waiting. */
@@ -75,8 +99,9 @@ typedef struct {
 
 struct Block {
     Grid *grid;
+    Cluster *cluster;
+    uint32_t rank; /* in the cluster */
     uint64_t number;
-    uint64_t executed;
     uint32_t index[3];
     Warp *warps;
     uint32_t warp_count, live_warps;
@@ -85,6 +110,14 @@ struct Block {
     Barrier barriers[BARRIERS];
     Fault *fault;
     void *observed; /* the observer's own */
+};
+
+/* Blocks that run together. In a launch without clusters, each block is one. */
+struct Cluster {
+    Block *blocks[MAX_CLUSTER];
+    uint32_t size;
+    uint64_t executed;
+    bool progressed; /* an mbarrier has changed, so those who poll should look again */
 };
 
 /* A call, from `solve`, of a function that the module does not define. */
@@ -124,13 +157,22 @@ typedef enum {
     RUN_FAULT,
 } Run;
 
-Block *block_new(Grid *grid, Fault *fault);
+Cluster *cluster_new(Grid *grid, Fault *fault);
+void cluster_free(Cluster *cluster);
+void cluster_start(Cluster *cluster, uint64_t number);
+/* RUN_DONE means that every thread has exited. Adds the ops that it ran to `executed`. */
+Run cluster_run(Cluster *cluster, uint64_t *executed);
+/* Tells the observer that its blocks have ended, or been cut short. */
+void cluster_end(Cluster *cluster);
+bool cluster_is_live(const Cluster *cluster);
+/* Fills the fault, for a cluster that polls in vain or else has run for too long. */
+void cluster_report_hang(const Cluster *cluster, bool stuck);
+
+Block *block_new(Cluster *cluster, uint32_t rank, Grid *grid, Fault *fault);
 void block_free(Block *block);
 void block_start(Block *block, uint64_t number);
-/* RUN_DONE means that every thread has exited. Adds the ops that it ran to `executed`. */
-Run block_run(Block *block, uint64_t *executed);
-/* A running strand's op, for a message about a hang. */
-const Op *block_position(const Block *block, const Warp **warp, uint32_t *lane);
+/* Lets the strands that wait for this run their op again. */
+void block_wake(Block *block, Wait wait);
 
 Run warp_run(Warp *warp, uint64_t *executed);
 /* Makes a strand the running one, so that warp_register reads its frame. */
@@ -152,6 +194,9 @@ void launch_describe_thread(const Launch *launch, uint64_t block, uint32_t threa
 /* Release whoever was waiting only for lanes that have now arrived or exited. */
 bool barrier_release(Block *block, uint32_t number);
 bool collective_release(Warp *warp);
+void cluster_barrier_leave(Warp *warp, const Op *op, Mask mask);
+/* False unless the warp polls an mbarrier; then fills the fault. With `for_bytes`, only if bytes are wanting. */
+bool mbarrier_report_hang(const Warp *warp, bool for_bytes);
 /* Finishes the asynchronous copies of lanes that exit. */
 bool async_copy_drain(Warp *warp, Mask mask);
 
@@ -177,10 +222,10 @@ static inline char *warp_local(const Warp *warp, uint32_t lane) {
     return warp->local + (size_t)lane * warp->capacity.local;
 }
 
-static inline uint64_t launch_blocks(const Launch *launch) {
-    return (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
-}
-
-static inline uint32_t launch_threads(const Launch *launch) {
-    return launch->block[0] * launch->block[1] * launch->block[2];
+/* The bytes that a tag of the program's reaches. */
+static inline Range block_shared_range(const Block *block, uint32_t tag) {
+    const Program *program = block->grid->program;
+    if (tag) return program->shared[tag];
+    uint32_t offset = program->flat_shared ? 0 : program->shared[0].offset;
+    return (Range){NULL, offset, block->shared_bytes - offset};
 }

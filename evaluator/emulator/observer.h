@@ -26,6 +26,13 @@ struct Observer {
     bool (*barrier)(Observer *observer, Block *block, uint32_t number, const Mask *arrived);
     /* Lanes reach a barrier and go on without waiting. */
     void (*arrive)(Observer *observer, Warp *warp, uint32_t number, Mask mask);
+    /* Lanes arrive at a gate, or a copy of theirs does; a phase of it completes; lanes find that it has. */
+    void (*signal)(Observer *observer, Warp *warp, const Op *op, Mask mask, Gate gate);
+    void (*open)(Observer *observer, Gate gate);
+    void (*pass)(Observer *observer, Warp *warp, Mask mask, Gate gate);
+    /* Lanes close their open group of AGENT_GROUP or AGENT_TENSOR; they have waited for all but the newest `spared`. */
+    void (*commit)(Observer *observer, Warp *warp, Mask mask, Agent agent);
+    void (*drain)(Observer *observer, Warp *warp, Mask mask, Agent agent, uint32_t spared, bool only_reads);
     /* A call or a return copies bytes within each lane's local memory. */
     void (*stack_copy)(Observer *observer, Warp *warp, Mask mask, uint32_t to, uint32_t from, uint32_t bytes);
     /* The lanes in `mask` finish a collective. For a shuffle, `sources` gives the lane that each one read. */

@@ -30,6 +30,8 @@ typedef enum {
     OP_ASYNC_COPY, /* `memory`; the destination, the source and its length */
     OP_ASYNC_COMMIT,
     OP_ASYNC_WAIT, /* `variant` is how many groups may stay in flight */
+    OP_BULK_COPY,  /* `memory.order` is relaxed if it reduces; all of its inputs say where */
+    OP_GATE,       /* on an mbarrier or on the cluster's barrier; all of its inputs steer it */
     OP_FENCE,      /* `memory.scope` */
     OP_BARRIER,
     OP_COLLECTIVE,     /* the member mask, then any value that it offers to the other lanes */
@@ -42,7 +44,7 @@ typedef enum {
 
 /* PTX ISA, sections 8.4 and 8.5. */
 typedef enum { ORDER_WEAK, ORDER_VOLATILE, ORDER_RELAXED, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQUIRE_RELEASE } Order;
-typedef enum { SCOPE_BLOCK, SCOPE_DEVICE } Scope;
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_CLUSTER } Scope;
 
 typedef struct {
     PtxSpace space; /* never PTX_PARAM or PTX_CONST: those are in global or local memory */
@@ -51,6 +53,7 @@ typedef struct {
     Order order;
     Scope scope;
     bool bypasses_l1, non_coherent;
+    bool async_proxy; /* a fence between threads and the copy engine or the tensor cores */
 } MemoryForm;
 
 /* Where a value can flow. This is what tells a load that synchronises from one that fetches data. */
@@ -97,9 +100,12 @@ typedef struct {
     uint32_t *slot_offsets; /* of the function's slots, in its local memory */
 } Routine;
 
-/* A shared address is `tag << SHARED_TAG_SHIFT | offset`. The offset is the one that a GPU would use, and the tag names
- * the variable, so that running from one array into the next is caught. Tag 0 is the dynamic part. */
-enum { SHARED_TAG_SHIFT = 18, SHARED_TAGS = 1024 };
+/* A shared address is `peer << SHARED_PEER_SHIFT | tag << SHARED_TAG_SHIFT | offset`. The offset is the one that a GPU
+ * would use, and the tag names the variable, so that running from one array into the next is caught. Tag 0 is the
+ * dynamic part. `peer` is 0 for the block's own memory, and else 1 more than a rank in its cluster. */
+enum { SHARED_TAG_SHIFT = 18, SHARED_TAGS = 511, SHARED_PEER_SHIFT = 27 };
+
+static inline uint32_t shared_without_peer(uint64_t address) { return address % (1U << SHARED_PEER_SHIFT); }
 
 /* Likewise for a kernel's local arrays. Tag 0 is the whole stack. */
 enum { LOCAL_TAG_SHIFT = 22, LOCAL_TAGS = 255 };
@@ -122,7 +128,11 @@ typedef struct Program {
     size_t local_count;
     char *constants;
     size_t constant_bytes;
+    bool flat_shared; /* a wgmma descriptor has no room for a tag, so all shared memory is under tag 0 */
     bool reads_active_mask;
+    bool waits_for_copies; /* with cp.async.wait_group */
+    bool syncs_cluster;
+    bool has_agents;   /* something other than its own threads may touch a block's memory */
     uint64_t specials; /* a bit for each special register that it reads */
     Arena arena;
 } Program;

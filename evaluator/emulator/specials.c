@@ -29,6 +29,13 @@ static uint32_t lane_mask(__attribute__((unused)) const Warp *warp, uint32_t lan
 VALUE(block_extent, LAUNCH->block[argument])
 VALUE(block_index, warp->block->index[argument])
 VALUE(grid_extent, LAUNCH->grid[argument])
+VALUE(cluster_extent, launch_cluster_extent(LAUNCH, argument))
+VALUE(cluster_index, warp->block->index[argument] / launch_cluster_extent(LAUNCH, argument))
+VALUE(cluster_count, launch_clusters_along(LAUNCH, argument))
+VALUE(index_in_cluster, warp->block->index[argument] % launch_cluster_extent(LAUNCH, argument))
+VALUE(cluster_rank, warp->block->rank)
+VALUE(cluster_size, warp->block->cluster->size)
+VALUE(has_clusters, -(LAUNCH->cluster[0] != 0))
 VALUE(lane_index, lane)
 VALUE(warp_index, warp->index)
 VALUE(constant, argument)
@@ -54,6 +61,22 @@ static const struct {
     {"%nctaid.x", grid_extent, 0},
     {"%nctaid.y", grid_extent, 1},
     {"%nctaid.z", grid_extent, 2},
+    {"%clusterid.x", cluster_index, 0},
+    {"%clusterid.y", cluster_index, 1},
+    {"%clusterid.z", cluster_index, 2},
+    {"%nclusterid.x", cluster_count, 0},
+    {"%nclusterid.y", cluster_count, 1},
+    {"%nclusterid.z", cluster_count, 2},
+    {"%cluster_ctaid.x", index_in_cluster, 0},
+    {"%cluster_ctaid.y", index_in_cluster, 1},
+    {"%cluster_ctaid.z", index_in_cluster, 2},
+    {"%cluster_nctaid.x", cluster_extent, 0},
+    {"%cluster_nctaid.y", cluster_extent, 1},
+    {"%cluster_nctaid.z", cluster_extent, 2},
+    {"%cluster_ctarank", cluster_rank, 0},
+    {"%cluster_nctarank", cluster_size, 0},
+    {"%is_explicit_cluster", has_clusters, 0},
+    {"%nwarpid", constant, 64},
     {"%laneid", lane_index, 0},
     {"%warpid", warp_index, 0},
     {"WARP_SZ", constant, LANES},
@@ -80,8 +103,8 @@ void specials_fill(Warp *warp, bool first_time) {
     for (uint64_t used = warp->block->grid->program->specials; used; used &= used - 1) {
         size_t i = (size_t)__builtin_ctzll(used);
         uint32_t *values = (uint32_t *)(warp->specials + i * NARROW_BYTES), argument = SPECIALS[i].argument;
-        if (SPECIALS[i].value == block_index) {
-            uint32_t index = block_index(warp, 0, argument);
+        if (SPECIALS[i].value == block_index || SPECIALS[i].value == cluster_index) {
+            uint32_t index = SPECIALS[i].value(warp, 0, argument);
             EACH_LANE(lane) values[lane] = index;
         } else if (first_time) {
             EACH_LANE(lane) values[lane] = SPECIALS[i].value(warp, lane, argument);

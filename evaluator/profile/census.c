@@ -37,10 +37,10 @@ static Op *strip(const Program *program) {
     return NULL;
 }
 
-static uint64_t count_steps(Block *block, uint64_t number, uint64_t budget) {
+static uint64_t count_steps(Cluster *cluster, uint64_t number, uint64_t budget) {
     uint64_t steps = 0;
-    block_start(block, number);
-    while (steps < budget && warp_run(block->warps, &steps) == RUN_SLICE) {
+    cluster_start(cluster, number);
+    while (steps < budget && warp_run(cluster->blocks[0]->warps, &steps) == RUN_SLICE) {
     }
     return steps;
 }
@@ -52,16 +52,16 @@ static int by_rarity(const void *a, const void *b) {
 
 Census census_take(const Program *program, const Launch *launch) {
     Census census = {0};
-    uint64_t blocks = launch_blocks(launch);
+    uint64_t blocks = launch_clusters(launch);
     Program skeleton = *program;
     skeleton.ops = blocks <= MAX_BLOCKS ? strip(program) : NULL;
     if (!skeleton.ops) return census;
     Fault ignored;
-    Block *block = block_new(&(Grid){.program = &skeleton, .launch = launch}, &ignored);
+    Cluster *cluster = cluster_new(&(Grid){.program = &skeleton, .launch = launch}, &ignored);
     Map places = {0};
     LIST(Kind) kinds = {0};
     for (uint64_t number = 0, spent = 0; number < blocks && spent < MAX_OPS; number++) {
-        uint64_t steps = count_steps(block, number, MAX_OPS / blocks),
+        uint64_t steps = count_steps(cluster, number, MAX_OPS / blocks),
                  *place = map_insert(&places, &steps, sizeof steps);
         if (!*place || !kinds.items) {
             LIST_APPEND(kinds, (Kind){number, 0});
@@ -75,7 +75,7 @@ Census census_take(const Program *program, const Launch *launch) {
         census.numbers[census.count++] = kinds.items[i].example;
     free(kinds.items);
     map_free(&places);
-    block_free(block);
+    cluster_free(cluster);
     free(skeleton.ops);
     return census;
 }

@@ -30,7 +30,7 @@ void chain_step(Chain *chain, const Op *op) {
 
     if (op->kind == OP_BRANCH && op->weight) chain_settle(chain, start + BRANCH_LATENCY);
     if (op->kind == OP_FENCE)
-        chain_settle(chain, chain_settle(chain, 0) + (op->memory.scope == SCOPE_BLOCK ? 0 : MISS_LATENCY));
+        chain_settle(chain, chain_settle(chain, 0) + (op->memory.scope == SCOPE_DEVICE ? MISS_LATENCY : 0));
     if (op->kind == OP_ASYNC_COMMIT) chain->committed++;
     if (op->kind == OP_ASYNC_WAIT && op->variant < CHAIN_GROUPS - 1)
         chain_settle(chain, chain->groups[(chain->committed - 1 - (uint32_t)op->variant) % CHAIN_GROUPS]);
@@ -39,4 +39,9 @@ void chain_step(Chain *chain, const Op *op) {
 void chain_miss(Chain *chain, const Op *op) {
     if (op->kind == OP_ASYNC_COPY) chain->groups[chain->committed % CHAIN_GROUPS] = chain->current + MISS_LATENCY;
     for (size_t i = 0; i < op->outputs; i++) *slot(chain, op->regs[i]) = chain->current + MISS_LATENCY;
+}
+
+float chain_arrival(Chain *chain, const Op *op) {
+    if (op->kind == OP_BULK_COPY) return chain->current + MISS_LATENCY;
+    return later(chain_settle(chain, 0), chain->groups[chain->committed % CHAIN_GROUPS]);
 }

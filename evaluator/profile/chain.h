@@ -17,5 +17,7 @@ typedef struct {
 void chain_step(Chain *chain, const Op *op);
 /* The running op has gone to L2 or beyond. */
 void chain_miss(Chain *chain, const Op *op);
+/* When the running op's arrival at a gate takes effect: after its own copy, or any that the warp has in flight. */
+float chain_arrival(Chain *chain, const Op *op);
 /* Ends the basic block, no earlier than `time`, and gives the time. */
 float chain_settle(Chain *chain, float time);

@@ -22,6 +22,7 @@ typedef struct {
     Map pages; /* from a page of a buffer, read or written, to its place in `touches`, plus 1 */
     LIST(Touch) touches;
     uint32_t fetched[MAX_WARPS];
+    Map gates; /* from an offset to when its last arrival comes, and to when it last opened */
     Chain chains[];
 } BlockCounts;
 
@@ -43,6 +44,7 @@ static void end_block(Observer *observer, Block *block) {
     counters->longest_chain = fmax(counters->longest_chain, cycles);
     counters->blocks++;
     map_free(&state->pages);
+    map_free(&state->gates);
     free(state->touches.items);
     free(state);
 }
@@ -75,6 +77,27 @@ static bool count_barrier(__attribute__((unused)) Observer *observer, Block *blo
     for (uint32_t i = 0; i < block->warp_count; i++)
         if (arrived[i]) chain_settle(chain_of(&block->warps[i]), last + BARRIER_CYCLES);
     return true;
+}
+
+static uint64_t *gate_time(Gate gate, bool opened) {
+    uint32_t key[2] = {gate.offset, opened};
+    return map_insert(&((BlockCounts *)gate.block->observed)->gates, key, sizeof key);
+}
+
+static void count_signal(__attribute__((unused)) Observer *observer, Warp *warp, const Op *op,
+                         __attribute__((unused)) Mask mask, Gate gate) {
+    uint64_t *last = gate_time(gate, false), time = (uint64_t)chain_arrival(chain_of(warp), op);
+    if (time > *last) *last = time;
+}
+
+static void count_open(__attribute__((unused)) Observer *observer, Gate gate) {
+    uint64_t last = *gate_time(gate, false);
+    *gate_time(gate, true) = last + BARRIER_CYCLES;
+}
+
+static void count_pass(__attribute__((unused)) Observer *observer, Warp *warp, __attribute__((unused)) Mask mask,
+                       Gate gate) {
+    chain_settle(chain_of(warp), (float)*gate_time(gate, true));
 }
 
 /* The distinct values of offset / unit among the lanes. */
@@ -195,7 +218,8 @@ static void count_global(Counters *counters, const Access *access) {
     double bytes = mask_count(access->mask) * access->bytes;
     counts[COUNT_SECTORS] += count;
     counts[COUNT_SECTORS_IDEAL] += fmin(count, ceil(bytes / SECTOR_BYTES));
-    counts[COUNT_L1_CYCLES] += distinct(access->offsets, access->mask, LINE_BYTES, lines);
+    if (access->agent == AGENT_THREAD)
+        counts[COUNT_L1_CYCLES] += distinct(access->offsets, access->mask, LINE_BYTES, lines);
 
     Footprint *footprint = footprint_of(counters, &access->buffer->allocation);
     bool reads = access->kind == ACCESS_READ;
@@ -206,12 +230,13 @@ static void count_global(Counters *counters, const Access *access) {
                                                                          : misses.fresh + misses.left_l1;
     counts[COUNT_L2_SECTORS] += to_l2;
     if (to_l2 > 0) chain_miss(chain_of(access->warp), access->op);
-    if (access->kind == ACCESS_ATOMIC) count_atomics(counters, access);
+    if (access->kind == ACCESS_ATOMIC && access->agent == AGENT_THREAD) count_atomics(counters, access);
 }
 
 static bool count_access(Observer *observer, const Access *access) {
     Counters *counters = counters_of(observer);
-    if (access->op->unit != UNIT_MEMORY || access->kind == ACCESS_ASYNC_FINISH) return true;
+    if ((access->op->unit != UNIT_MEMORY && access->agent != AGENT_TENSOR) || access->kind == ACCESS_ASYNC_FINISH)
+        return true;
     if (access->space == PTX_SHARED)
         count_shared(counters->counts, access);
     else if (access->space == PTX_GLOBAL)
@@ -226,7 +251,10 @@ void counters_init(Counters *counters, const Hardware *hardware, const Launch *l
                                         .block_end = end_block,
                                         .step = count_step,
                                         .access = count_access,
-                                        .barrier = count_barrier}};
+                                        .barrier = count_barrier,
+                                        .signal = count_signal,
+                                        .open = count_open,
+                                        .pass = count_pass}};
     double blocks = fmin((double)launch_blocks(launch), launch->resident_blocks), per_sm = ceil(blocks / hardware->sms);
     double warps = ceil(launch_threads(launch) / (double)LANES);
     double l1_bytes =

@@ -99,9 +99,9 @@ static bool run_pair(Sampler *sampler, Pairs *pairs, uint64_t block, Fault *faul
 
 static bool run_pairs(Sampler *sampler, const Sampling *sampling, Fault *fault) {
     const Launch *launch = &sampler->step->launch;
-    uint64_t depth = launch->grid[2] > 1 ? launch->grid[2] : launch->grid[1];
+    uint64_t depth = launch_clusters_along(launch, launch_clusters_along(launch, 2) > 1 ? 2 : 1);
     if (!sampling->columns || depth > MAX_COLUMN) depth = 1;
-    Pairs pairs = {.plane = launch_blocks(launch) / depth, .depth = depth};
+    Pairs pairs = {.plane = launch_clusters(launch) / depth, .depth = depth};
     /* Steps of the golden ratio spread evenly, however few are taken. */
     uint64_t count = (pairs.plane + 1) / 2, stride = (uint64_t)((double)count * 0.6180339887) + 1;
     while (common_divisor(stride, count) != 1) stride++;
@@ -125,7 +125,7 @@ bool sample_launch(Device *device, const Step *step, const Sampling *sampling, d
     Interaction interaction = sample_interaction(program);
     Selection first = interaction == BLOCKS_WAIT
                           ? (Selection){.count = FIRST_BLOCKS}
-                          : (Selection){.count = 1, .ticket_scale = (uint32_t)launch_blocks(&step->launch)};
+                          : (Selection){.count = 1, .ticket_scale = (uint32_t)launch_clusters(&step->launch)};
     if (!(interaction == BLOCKS_INDEPENDENT ? run_pairs(&sampler, sampling, fault)
                                             : run_selection(&sampler, first, fault)))
         return false;

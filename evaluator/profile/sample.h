@@ -1,4 +1,4 @@
-/* Running a few blocks of a launch that is too large to emulate whole. */
+/* Running a few blocks of a launch that is too large to emulate whole. Where it has clusters, each is taken whole. */
 #pragma once
 
 #include "evaluator/emulator/emulator.h"

@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 struct Clock {
@@ -17,8 +16,8 @@ void clock_drop(Clock **clock) {
     *clock = NULL;
 }
 
-static void share(Clock **clock, Clock *other) {
-    other->references++;
+void clock_assign(Clock **clock, Clock *other) {
+    if (other) other->references++;
     clock_drop(clock);
     *clock = other;
 }
@@ -47,9 +46,9 @@ void clock_join(Clock **clock, Clock *other) {
     bool left_adds = false, right_adds = false;
     Clock *merged = *clock ? merge(*clock, other->ticks, other->count, &left_adds, &right_adds) : NULL;
     if (!left_adds)
-        share(clock, other);
+        clock_assign(clock, other);
     else if (right_adds)
-        share(clock, merged);
+        clock_assign(clock, merged);
     clock_drop(&merged);
 }
 
@@ -71,12 +70,33 @@ void clock_add(Clock **clock, Tick *ticks, size_t count) {
     *clock = merged;
 }
 
-uint32_t clock_time(const Clock *clock, uint32_t block, uint32_t thread) {
-    const uint32_t whos[] = {thread, CLOCK_WARPS + thread / 32, CLOCK_WHOLE_BLOCK};
+/* The first entry at or after this one, or the end. */
+static const Tick *seek(const Clock *clock, uint32_t block, uint32_t who) {
+    const Tick *first = clock->ticks;
+    uint64_t key = key_of(&(Tick){block, who, 0});
+    for (size_t count = clock->count; count;) {
+        size_t half = count / 2;
+        bool beyond = key_of(first + half) < key;
+        first += beyond ? half + 1 : 0;
+        count = beyond ? count - half - 1 : half;
+    }
+    return first;
+}
+
+uint32_t clock_time(const Clock *clock, uint32_t block, uint32_t who, bool of_read) {
+    const uint32_t whos[] = {who, WHO_WARPS + who / 32, WHO_BLOCK, WHO_WARP_READS + who / 32};
+    size_t count = !clock ? 0 : who_is_thread(who) ? 3U + of_read : 1;
     uint32_t latest = 0;
-    for (size_t i = 0; clock && i < COUNT_OF(whos); i++) {
-        const Tick *found = bsearch(&(Tick){block, whos[i], 0}, clock->ticks, clock->count, sizeof(Tick), by_key);
-        if (found && found->time > latest) latest = found->time;
+    for (size_t i = 0; i < count; i++) {
+        const Tick *found = seek(clock, block, whos[i]);
+        if (found < clock->ticks + clock->count && found->block == block && found->who == whos[i] &&
+            found->time > latest)
+            latest = found->time;
     }
     return latest;
+}
+
+bool clock_knows_of(const Clock *clock, uint32_t block) {
+    const Tick *found = clock ? seek(clock, block, 0) : NULL;
+    return found && found < clock->ticks + clock->count && found->block == block;
 }

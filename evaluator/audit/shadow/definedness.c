@@ -108,6 +108,14 @@ static void make_room(Definedness *memory, const Access *access) {
     memory->bits = memory_new(1, memory->bytes);
 }
 
+static void define(const Access *access, Definedness *memory) {
+    char *bits = memory->bits ? memory->bits + access->start : NULL;
+    if (bits && access->bytes == 4)
+        EACH_LANE_IN(lane, access->mask) memset(bits + access->offsets[lane], 0, 4);
+    else if (bits)
+        EACH_LANE_IN(lane, access->mask) memset(bits + access->offsets[lane], 0, access->bytes);
+}
+
 static void store(Shadow *shadow, const Access *access, Definedness *memory) {
     Origin origin = stored_origin(shadow, access);
     if (origin) {
@@ -117,11 +125,7 @@ static void store(Shadow *shadow, const Access *access, Definedness *memory) {
         access->move(access, &banks, memory->bits + access->start);
         return;
     }
-    char *bits = memory->bits ? memory->bits + access->start : NULL;
-    if (bits && access->bytes == 4)
-        EACH_LANE_IN(lane, access->mask) memset(bits + access->offsets[lane], 0, 4);
-    else if (bits)
-        EACH_LANE_IN(lane, access->mask) memset(bits + access->offsets[lane], 0, access->bytes);
+    define(access, memory);
 }
 
 static void update(Shadow *shadow, const Access *access, Definedness *memory) {
@@ -151,29 +155,54 @@ static void update(Shadow *shadow, const Access *access, Definedness *memory) {
 }
 
 /* The destination takes the source's state as the copy is issued. To read it before the wait is a race. */
-static void copy(Shadow *shadow, const Access *access, Definedness *memory) {
+static void copy_from(Shadow *shadow, const Access *access, const Definedness *memory) {
     WarpShadow *warp = warp_shadow(access->warp);
-    if (access->kind == ACCESS_READ) {
-        Mask undefined = undefined_lanes(access, memory);
-        if (undefined)
-            block_shadow(access->warp->block)->shared.stored = origin_of_read(shadow, access, memory, undefined);
-        EACH_LANE_IN(lane, undefined)
-            memcpy(warp->copied[lane], memory->bits + access->start + access->offsets[lane], access->bytes);
-    } else if (access->kind == ACCESS_ASYNC_ISSUE) {
-        EACH_LANE_IN(lane, access->mask) {
-            memcpy(memory->bits + access->offsets[lane], warp->copied[lane], access->bytes);
-            memset(warp->copied[lane], 0, sizeof warp->copied[lane]);
-        }
+    Mask undefined = undefined_lanes(access, memory);
+    if (undefined) warp->copied_origin = origin_of_read(shadow, access, memory, undefined);
+    EACH_LANE_IN(lane, undefined)
+        memcpy(warp->copied[lane], memory->bits + access->start + access->offsets[lane], access->bytes);
+}
+
+static void copy_to(Shadow *shadow, const Access *access, Definedness *memory) {
+    WarpShadow *warp = warp_shadow(access->warp);
+    Mask spoiled = access->kind == ACCESS_ATOMIC ? undefined_lanes(access, memory) : 0;
+    if (spoiled) memory->stored = origin_of_read(shadow, access, memory, spoiled);
+    if (!warp->copied_origin) {
+        if (!spoiled) define(access, memory);
+        return;
     }
+    make_room(memory, access);
+    EACH_LANE_IN(lane, access->mask) {
+        if (any_set(warp->copied[lane], access->bytes)) memory->stored = warp->copied_origin;
+        if (!mask_has(spoiled, lane))
+            memcpy(memory->bits + access->start + access->offsets[lane], warp->copied[lane], access->bytes);
+        if (!access->part) memset(warp->copied[lane], 0, sizeof warp->copied[lane]);
+    }
+}
+
+/* A warp reports only its share of a wgmma's factors, so from here on every warp of the block looks at them. */
+static void multiply_from(Shadow *shadow, const Access *access, const Definedness *memory) {
+    Block *block = access->warp->block;
+    Mask undefined = block_shadow(block)->factor_origin ? 0 : undefined_lanes(access, memory);
+    if (!undefined) return;
+    block_shadow(block)->factor_origin = origin_of_read(shadow, access, memory, undefined);
+    for (uint32_t i = 0; i < block->warp_count; i++) taint_begin(&block->warps[i]);
+    taint_step(shadow, access->warp, access->op, ALL_LANES);
 }
 
 void definedness_access(Shadow *shadow, const Access *access) {
     Definedness *memory = access->buffer ? &shadow_buffer(shadow, access->buffer->allocation.buffer)->definedness
-                          : access->space == PTX_SHARED ? &block_shadow(access->warp->block)->shared
+                          : access->space == PTX_SHARED ? &block_shadow(access->owner)->shared
                                                         : local_memory(access->warp);
-    if (access->op->kind == OP_ASYNC_COPY)
-        copy(shadow, access, memory);
-    else if (access->kind == ACCESS_READ)
+    bool reads = access->kind == ACCESS_READ;
+    if (access->kind == ACCESS_ASYNC_FINISH || (reads && access_is_to_gate(access))) return;
+    if (access->op->kind == OP_ASYNC_COPY || access->op->kind == OP_BULK_COPY)
+        reads ? copy_from(shadow, access, memory) : copy_to(shadow, access, memory);
+    else if (access->op->kind == OP_GATE)
+        define(access, memory);
+    else if (access->agent == AGENT_TENSOR)
+        multiply_from(shadow, access, memory);
+    else if (reads)
         load(shadow, access, memory);
     else if (access->kind == ACCESS_WRITE)
         store(shadow, access, memory);

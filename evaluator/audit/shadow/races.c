@@ -23,12 +23,12 @@ typedef struct HistoryPage {
 typedef struct {
     Shadow *shadow;
     const Access *access;
-    const BlockOrder *order;
+    Viewpoint from;
     const Op *ops;
     uint32_t since; /* older stamps are of an earlier launch, or of an earlier block's shared memory */
     Stamp now;
     uint32_t lane;
-    bool uncached;
+    uint32_t proxy_time; /* for an agent's read of shared memory: a thread's write must be older */
 } Check;
 
 void history_free(History *history) {
@@ -53,29 +53,23 @@ static void reserve(History *history, uint64_t bytes) {
     *history = (History){memory_new(count, sizeof(HistoryPage *)), count};
 }
 
-static bool in_same_warp(const Stamp *a, const Stamp *b) {
-    return a->block == b->block && a->thread / LANES == b->thread / LANES;
-}
-
-static inline int distance(const Stamp *a, const Stamp *b) {
-    return a->block != b->block ? 2 : a->thread / LANES != b->thread / LANES;
-}
-
-static inline bool is_concurrent(const Check *check, const Stamp *earlier, bool was_read) {
-    return earlier->time >= check->since &&
-           !ordering_holds(check->order, earlier, was_read, &check->now, check->uncached);
+static inline bool is_concurrent(Check *check, const Stamp *earlier, bool was_read) {
+    return earlier->time >= check->since && !ordering_holds(&check->from, earlier, was_read);
 }
 
 static bool may_overlap(const Check *check, const Stamp *earlier) {
     const Op *a = &check->ops[earlier->op], *b = check->access->op;
-    bool in_scope =
-        earlier->block == check->now.block || (a->memory.scope == SCOPE_DEVICE && b->memory.scope == SCOPE_DEVICE);
-    return in_scope && roles_may_overlap(a, b, in_same_warp(earlier, &check->now));
+    const Launch *launch = check->shadow->grid->launch;
+    Scope first = a->memory.scope, second = b->memory.scope;
+    bool in_scope = earlier->block == check->now.block || (first == SCOPE_DEVICE && second == SCOPE_DEVICE) ||
+                    (first != SCOPE_BLOCK && second != SCOPE_BLOCK &&
+                     launch_cluster_of(launch, earlier->block) == launch_cluster_of(launch, check->now.block));
+    return in_scope && roles_may_overlap(a, b, stamps_share_warp(earlier, &check->now));
 }
 
 /* A strong write is ordered before what a thread does once it has polled and seen it (section 8.9.5). A store that only
  * tests before it overwrites another has not waited for it. */
-static bool was_observed(const Check *check, const Cell *cell, const Stamp *write) {
+static bool was_observed(Check *check, const Cell *cell, const Stamp *write) {
     AccessRole role = role_of(&check->ops[write->op]);
     bool overwrites = role == ACCESS_OVERWRITE && role_of(check->access->op) == ACCESS_OVERWRITE;
     for (const Stamp *read = cell->reads; role != ACCESS_PLAIN && read < cell->reads + 2; read++) {
@@ -87,84 +81,59 @@ static bool was_observed(const Check *check, const Cell *cell, const Stamp *writ
     return false;
 }
 
-static const char *verb(const Op *op, bool reads) {
-    return op->kind == OP_ATOMIC ? "updates" : reads ? "reads" : op->kind == OP_ASYNC_COPY ? "copies to" : "writes";
+static void report(const Check *check, const Stamp *earlier, bool was_read, RaceCause cause) {
+    report_race(check->shadow, &(Race){check->access, check->lane, check->now, *earlier, was_read, cause});
 }
 
-static const char *mend(const Check *check, const Stamp *earlier) {
-    if (earlier->time == STAMP_IN_FLIGHT) return "the copy has not been waited for";
-    if (!is_concurrent(check, earlier, false))
-        return "a read-only load (__ldg, or const __restrict__) may not see a write of the same launch";
-    if (check->access->op->kind == OP_ATOMIC && check->ops[earlier->op].kind == OP_ATOMIC)
-        return "each is atomic, but the result depends on their order or their scope, and nothing settles that";
-    if (in_same_warp(earlier, &check->now)) return "no __syncwarp orders them, and a warp need not run in lockstep";
-    if (earlier->block == check->now.block) return "no __syncthreads orders them";
-    return "nothing orders them: use atomics, another launch, or a flag with a __threadfence on each side";
-}
-
-static void report(const Check *check, const Stamp *earlier, bool was_read) {
-    const Access *access = check->access;
-    const Op *other = &check->ops[earlier->op];
-    /* The furthest pair of threads shows what kind of synchronisation is missing. */
-    Fault *fault = shadow_new_finding(check->shadow, FAULT_RACE, access->op->source->line, other->source->line,
-                                      distance(earlier, &check->now));
-    if (!fault) return;
-    const Launch *launch = check->shadow->grid->launch;
-    char place[128], first[112], second[112], kernel[96];
-    shadow_name_place(access, check->lane, place, sizeof place);
-    launch_describe_thread(launch, earlier->block, earlier->thread, first, sizeof first);
-    launch_describe_thread(launch, check->now.block, check->now.thread, second, sizeof second);
-    ptx_plain_name(launch->kernel->name, kernel, sizeof kernel);
-    fault_append(fault, "in `%s`, line %d (%s) %s %s, and line %d (%s) %s the same bytes; %s", kernel,
-                 access->op->source->line, second, verb(access->op, access->kind == ACCESS_READ), place,
-                 other->source->line, first, verb(other, was_read), mend(check, earlier));
-}
-
-static inline bool check_one(const Check *check, const Cell *cell, const Stamp *earlier, bool was_read) {
+static inline bool check_one(Check *check, const Cell *cell, const Stamp *earlier, bool was_read) {
     if (!is_concurrent(check, earlier, was_read) || may_overlap(check, earlier)) return true;
     if (!was_read && check->access->kind != ACCESS_READ && was_observed(check, cell, earlier)) return true;
-    report(check, earlier, was_read);
+    report(check, earlier, was_read, RACE_UNORDERED);
     return false;
 }
 
-static inline bool check_writes(const Check *check, const Cell *cell) {
+static inline bool check_writes(Check *check, const Cell *cell) {
     bool clean = check_one(check, cell, &cell->writes[0], false);
     clean &= check_one(check, cell, &cell->writes[1], false);
     return (check->access->op->memory.order == ORDER_WEAK || check_one(check, cell, &cell->reset, false)) && clean;
 }
 
-static inline void remember(const Check *check, Stamp stamps[2], bool are_reads) {
+static inline void remember(Check *check, Stamp stamps[2], bool are_reads) {
     if (is_concurrent(check, &stamps[0], are_reads) &&
-        (distance(&stamps[0], &check->now) > distance(&stamps[1], &check->now) ||
+        (stamps_distance(&stamps[0], &check->now) > stamps_distance(&stamps[1], &check->now) ||
          !is_concurrent(check, &stamps[1], are_reads)))
         stamps[1] = stamps[0];
     stamps[0] = check->now;
 }
 
 /* When several threads have stored one value, it does not matter whose store a reader sees. */
-static bool sees_one_of_equals(const Check *check, const Cell *cell) {
+static bool sees_one_of_equals(Check *check, const Cell *cell) {
     const Stamp *latest = &cell->writes[0];
     return latest->silent && latest->time >= check->since &&
-           (in_same_warp(latest, &check->now) || !is_concurrent(check, latest, false) ||
+           (stamps_share_warp(latest, &check->now) || !is_concurrent(check, latest, false) ||
             (cell->writes[1].time >= check->since && !is_concurrent(check, &cell->writes[1], false)));
 }
 
-static inline void check_read(const Check *check, Cell *cell) {
+static inline void check_read(Check *check, Cell *cell) {
     const Stamp *latest = &cell->writes[0];
     if (latest->time >= check->since) {
         bool stale = check->access->op->memory.non_coherent && latest->block != check->now.block;
-        if (!sees_one_of_equals(check, cell) && check_writes(check, cell) && stale) report(check, latest, false);
+        if (!sees_one_of_equals(check, cell) && check_writes(check, cell) && stale)
+            report(check, latest, false, RACE_STALE_CACHE);
+        if (latest->time >= check->proxy_time && who_is_thread(latest->who) &&
+            check->ops[latest->op].kind != OP_ASYNC_COPY && !is_concurrent(check, latest, false))
+            report(check, latest, false, RACE_NO_PROXY_FENCE);
     }
     remember(check, cell->reads, true);
 }
 
 /* Memory does not yet hold what the lower lanes of this same store write. */
-static bool is_silent(const Check *check, const Stamp *latest) {
+static bool is_silent(Check *check, const Stamp *latest) {
     const Access *access = check->access;
     const Op *op = access->op;
     if (op->kind != OP_STORE || latest->time < check->since || latest->time == STAMP_IN_FLIGHT) return false;
-    uint32_t other = latest->thread % LANES;
-    bool pending = in_same_warp(latest, &check->now) && other < check->lane && mask_has(access->mask, other) &&
+    uint32_t other = latest->who % LANES;
+    bool pending = stamps_share_warp(latest, &check->now) && other < check->lane && mask_has(access->mask, other) &&
                    access->offsets[other] == access->offsets[check->lane];
     for (size_t i = 0; i < op->memory.count; i++) {
         uint64_t value = warp_read(access->warp, op_inputs(op)[1 + i], check->lane),
@@ -214,23 +183,37 @@ static Mask telling_lanes(const Access *access) {
     return access->mask & ~(same_as_next & same_as_next << 1);
 }
 
+/* Who the access's first lane is stamped as. */
+static Stamp stamp_of(const Shadow *shadow, const Access *access) {
+    const Warp *warp = access->warp;
+    Stamp stamp = {.time = access->kind == ACCESS_ASYNC_ISSUE ? STAMP_IN_FLIGHT : shadow->ordering.now,
+                   .block = stamp_block(access->agent == AGENT_GATE ? access->gate.block : warp->block),
+                   .op = (uint32_t)(access->op - shadow->grid->program->ops)};
+    if (access->agent == AGENT_GATE)
+        stamp.who = ordering_gate_agent(&block_shadow(access->gate.block)->order, access->gate);
+    else if (access->agent == AGENT_GROUP)
+        stamp.who =
+            (access->kind == ACCESS_READ ? WHO_BULK_READS : WHO_BULK_WRITES) + warp->index * LANES + access->issuer;
+    else if (access->agent == AGENT_TENSOR)
+        stamp.who = WHO_PRODUCTS + warp->index;
+    return stamp;
+}
+
 void races_check(Shadow *shadow, const Access *access) {
     const Block *block = access->warp->block;
-    BlockShadow *state = block_shadow(block);
+    BlockShadow *state = block_shadow(block), *owner = access->buffer ? NULL : block_shadow(access->owner);
     const MemoryForm *form = &access->op->memory;
-    History *history =
-        access->buffer ? &shadow_buffer(shadow, access->buffer->allocation.buffer)->history : &state->history;
-    reserve(history, access->buffer ? access->buffer->allocation.bytes : block->shared_bytes);
-    Check check = {.shadow = shadow,
-                   .access = access,
-                   .order = &state->order,
-                   .ops = block->grid->program->ops,
-                   .since = access->buffer ? shadow->launch_time : state->start_time,
-                   .uncached = form->order != ORDER_WEAK || form->bypasses_l1};
-    check.now = (Stamp){.time = access->kind == ACCESS_ASYNC_ISSUE ? STAMP_IN_FLIGHT : shadow->ordering.now,
-                        .block = (uint32_t)block->number,
-                        .op = (uint32_t)(access->op - check.ops)};
-    bool reads = access->kind == ACCESS_READ;
+    History *history = owner ? &owner->history : &shadow_buffer(shadow, access->buffer->allocation.buffer)->history;
+    reserve(history, owner ? block->shared_bytes : access->buffer->allocation.bytes);
+    bool by_thread = access->agent == AGENT_THREAD, reads = access->kind == ACCESS_READ;
+    Check check = {
+        .shadow = shadow,
+        .access = access,
+        .from = {&state->order, stamp_block(block), .uncached = form->order != ORDER_WEAK || form->bypasses_l1},
+        .ops = block->grid->program->ops,
+        .since = owner ? owner->start_time : shadow->launch_time,
+        .now = stamp_of(shadow, access),
+        .proxy_time = owner && !by_thread ? owner->order.proxy_time : UINT32_MAX};
     Mask telling = reads ? telling_lanes(access) : access->mask;
     uint32_t shift = (uint32_t)__builtin_ctz(access->bytes);
     bool quiet = false;
@@ -240,15 +223,20 @@ void races_check(Shadow *shadow, const Access *access) {
         HistoryPage **page = &history->pages[offset >> PAGE_SHIFT];
         if (!*page || (*page)->shift > shift) *page = refine(*page, shift);
         check.lane = lane;
-        check.now.thread = access->warp->index * LANES + lane;
+        check.from.thread = access->warp->index * LANES + access_thread_lane(access, lane);
+        if (by_thread) check.now.who = check.from.thread;
         Cell *cell = &(*page)->cells[offset % PAGE_BYTES >> (*page)->shift];
-        quiet = !access->buffer;
+        quiet = owner == state;
         for (const Cell *end = cell + (access->bytes >> (*page)->shift); cell < end; cell++) {
-            quiet &= cell->writes[0].time < state->order.barrier_time;
+            const Stamp *latest = &cell->writes[0];
+            quiet &= latest->time < state->order.barrier_time && latest->block == check.from.block &&
+                     who_is_thread(latest->who);
             reads ? check_read(&check, cell) : check_write(&check, cell);
         }
     }
-    if (form->order != ORDER_WEAK) ordering_strong_access(&shadow->ordering, &state->order, access);
+    if (owner && (owner != state || access->agent == AGENT_TENSOR)) lifetime_access(shadow, access, check.now);
+    if (form->order != ORDER_WEAK && access->op->kind != OP_BULK_COPY)
+        ordering_strong_access(&shadow->ordering, &state->order, access);
     /* A fragment is loaded by the warp as one, so no lane goes on before all have read. */
     if (access->op->kind == OP_FRAGMENT && reads)
         state->order.warps[access->warp->index].reads.all = ++shadow->ordering.now;

@@ -11,6 +11,8 @@ enum { MAX_SAMPLED_BYTES = 16 << 20 };
 
 static Shadow *shadow_of(Observer *observer) { return (Shadow *)observer; }
 
+static BlockOrder *order_of(const Block *block) { return &block_shadow(block)->order; }
+
 BufferShadow *shadow_buffer(Shadow *shadow, uint32_t buffer) {
     if (!shadow->buffers[buffer]) shadow->buffers[buffer] = memory_new(1, sizeof(BufferShadow));
     return shadow->buffers[buffer];
@@ -96,14 +98,18 @@ static void on_block_begin(Observer *observer, Block *block) {
                                                     : memory_new(1, sizeof *state);
     block->observed = state;
     ordering_begin_block(&shadow->ordering, &state->order);
+    state->factor_origin = 0;
     state->start_time = shadow->ordering.now;
     definedness_reset(&state->shared, block->shared_bytes);
-    for (uint32_t i = 0; i < block->warp_count; i++)
+    for (uint32_t i = 0; i < block->warp_count; i++) {
         definedness_reset(&state->warps[i].local, (uint64_t)block->warps[i].capacity.local * LANES);
+        state->warps[i].copied_origin = 0;
+    }
 }
 
 static void on_block_end(Observer *observer, Block *block) {
-    ordering_end_block(&block_shadow(block)->order, block);
+    lifetime_end_block(shadow_of(observer), block);
+    ordering_end_block(order_of(block), block);
     LIST_APPEND(shadow_of(observer)->spare_blocks, block_shadow(block));
 }
 
@@ -120,12 +126,33 @@ static bool on_access(Observer *observer, const Access *access) {
 }
 
 static bool on_barrier(Observer *observer, Block *block, uint32_t number, const Mask *arrived) {
-    ordering_barrier(&shadow_of(observer)->ordering, &block_shadow(block)->order, block, number, arrived);
+    ordering_barrier(&shadow_of(observer)->ordering, order_of(block), block, number, arrived);
     return true;
 }
 
 static void on_arrive(Observer *observer, Warp *warp, uint32_t number, Mask mask) {
-    ordering_arrive(&shadow_of(observer)->ordering, &block_shadow(warp->block)->order, warp, number, mask);
+    ordering_arrive(&shadow_of(observer)->ordering, order_of(warp->block), warp, number, mask);
+}
+
+static void on_signal(Observer *observer, Warp *warp, __attribute__((unused)) const Op *op, Mask mask, Gate gate) {
+    ordering_signal(&shadow_of(observer)->ordering, order_of(warp->block), warp, mask, order_of(gate.block), gate);
+}
+
+static void on_open(Observer *observer, Gate gate) {
+    ordering_open(&shadow_of(observer)->ordering, order_of(gate.block), gate);
+}
+
+static void on_pass(__attribute__((unused)) Observer *observer, Warp *warp, Mask mask, Gate gate) {
+    ordering_pass(order_of(warp->block), warp, mask, order_of(gate.block), gate);
+}
+
+static void on_commit(Observer *observer, Warp *warp, Mask mask, Agent agent) {
+    ordering_commit(&shadow_of(observer)->ordering, order_of(warp->block), warp, mask, agent);
+}
+
+static void on_drain(__attribute__((unused)) Observer *observer, Warp *warp, Mask mask, Agent agent, uint32_t spared,
+                     bool only_reads) {
+    ordering_drain(order_of(warp->block), warp, mask, agent, spared, only_reads);
 }
 
 static bool on_collective(Observer *observer, Warp *warp, const Op *op, Mask mask, const uint32_t *sources) {
@@ -134,7 +161,7 @@ static bool on_collective(Observer *observer, Warp *warp, const Op *op, Mask mas
     if (op->kind == OP_COLLECTIVE && !is_barrier) taint_collective(shadow, warp, op, mask, sources);
     while (mask) {
         Mask lanes = op->kind == OP_COLLECTIVE ? warp->members[mask_first(mask)] : ALL_LANES;
-        ordering_meet(&shadow->ordering, &block_shadow(warp->block)->order, warp, lanes, !is_barrier);
+        ordering_meet(&shadow->ordering, order_of(warp->block), warp, lanes, !is_barrier);
         mask &= ~lanes;
     }
     return true;
@@ -147,7 +174,7 @@ static void on_undefined(Observer *observer, Warp *warp, const Op *op, Mask mask
 }
 
 static void on_fence(Observer *observer, Warp *warp, const Op *op, Mask mask) {
-    ordering_fence(&shadow_of(observer)->ordering, &block_shadow(warp->block)->order, warp, mask, &op->memory);
+    ordering_fence(&shadow_of(observer)->ordering, order_of(warp->block), warp, mask, &op->memory);
 }
 
 static void on_stack_copy(__attribute__((unused)) Observer *observer, Warp *warp, Mask mask, uint32_t to, uint32_t from,
@@ -169,6 +196,11 @@ Shadow *shadow_attach(Device *emulator, bool whole) {
                                   .access = on_access,
                                   .barrier = on_barrier,
                                   .arrive = on_arrive,
+                                  .signal = on_signal,
+                                  .open = on_open,
+                                  .pass = on_pass,
+                                  .commit = on_commit,
+                                  .drain = on_drain,
                                   .collective = on_collective,
                                   .undefined = on_undefined,
                                   .fence = on_fence,
@@ -180,6 +212,7 @@ Shadow *shadow_attach(Device *emulator, bool whole) {
 static void free_block(BlockShadow *block) {
     history_free(&block->history);
     free(block->shared.bits);
+    free(block->visits.items);
     for (WarpShadow *warp = block->warps; warp < block->warps + MAX_WARPS; warp++) {
         for (size_t wide = 0; wide < 2; wide++) {
             free(warp->registers[wide]);

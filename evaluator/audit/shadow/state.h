@@ -28,8 +28,8 @@ typedef struct {
     uint32_t capacity[2];
     Definedness local;
     uint64_t offered[LANES];
-    Origin offered_origin;
-    char copied[LANES][16]; /* the source of the cp.async being issued */
+    Origin offered_origin, copied_origin;
+    char copied[LANES][16]; /* the source of the copy being issued */
 } WarpShadow;
 
 typedef struct {
@@ -37,6 +37,9 @@ typedef struct {
     uint32_t start_time;
     History history;
     Definedness shared;
+    Origin factor_origin; /* once a wgmma has read an undefined value */
+    Map visitors;         /* from a block and a `who` to an index into `visits`, plus 1 */
+    LIST(Stamp) visits;
     WarpShadow warps[MAX_WARPS];
 } BlockShadow;
 
@@ -83,6 +86,25 @@ void shadow_name_place(const Access *access, uint32_t lane, char *name, size_t s
 void races_check(Shadow *shadow, const Access *access);
 void history_free(History *history);
 
+/* report.c */
+typedef enum { RACE_UNORDERED, RACE_STALE_CACHE, RACE_NO_PROXY_FENCE } RaceCause;
+
+typedef struct {
+    const Access *access;
+    uint32_t lane;
+    Stamp now, earlier;
+    bool was_read;
+    RaceCause cause;
+} Race;
+
+void report_race(Shadow *shadow, const Race *race);
+/* "the wgmma of thread 128 of block 3" */
+void report_who(const Launch *launch, const Stamp *stamp, char *text, size_t size);
+
+/* lifetime.c: for an access to another block's shared memory, or a wgmma's. */
+void lifetime_access(Shadow *shadow, const Access *access, Stamp stamp);
+void lifetime_end_block(Shadow *shadow, const Block *block);
+
 /* definedness.c: undefined values in memory. */
 void definedness_reset(Definedness *memory, uint64_t bytes);
 void definedness_access(Shadow *shadow, const Access *access);
@@ -91,7 +113,8 @@ Origin definedness_origin(Shadow *shadow, const Op *op, const char *place);
 void definedness_describe(const Shadow *shadow, Origin origin, Fault *fault);
 
 /* taint.c: undefined values in registers. */
-/* Starts to track the warp if it is not yet, and gives the shadow of its running frame. */
+/* Starts to track the warp if it is not yet; and likewise, giving the shadow of its running frame. */
+void taint_begin(Warp *warp);
 Banks taint_banks(const Shadow *shadow, Warp *warp);
 Origin *taint_origin(const Warp *warp, Reg reg);
 Mask taint_lanes(const Banks *banks, Reg reg);

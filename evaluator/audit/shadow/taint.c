@@ -18,7 +18,7 @@ static void reserve(WarpShadow *state, bool wide, uint32_t bytes) {
     state->capacity[wide] = bytes;
 }
 
-Banks taint_banks(const Shadow *shadow, Warp *warp) {
+void taint_begin(Warp *warp) {
     WarpShadow *state = warp_shadow(warp);
     reserve(state, false, warp->capacity.narrow);
     reserve(state, true, warp->capacity.wide);
@@ -27,6 +27,11 @@ Banks taint_banks(const Shadow *shadow, Warp *warp) {
         memset(state->offered, 0, sizeof state->offered);
         warp->traced = true;
     }
+}
+
+Banks taint_banks(const Shadow *shadow, Warp *warp) {
+    WarpShadow *state = warp_shadow(warp);
+    taint_begin(warp);
     Banks banks;
     for (size_t bank = 0; bank < BANK_COUNT; bank++) banks.base[bank] = shadow->zeros;
     banks.base[BANK_NARROW] = state->registers[0] + warp->running->frame.narrow;
@@ -133,6 +138,19 @@ static void compute(const Warp *warp, const Banks *banks, const Op *op, Mask mas
     EACH_LANE_IN(lane, mask) taint_set(banks, op->regs[0], lane, results[lane]);
 }
 
+static void multiply(const Warp *warp, const Banks *banks, const Op *op) {
+    const BlockShadow *block = block_shadow(warp->block);
+    bool of_group = op->kind == OP_GROUP_MULTIPLY, overwrites = of_group && !warp_read(warp, op_inputs(op)[0], 0);
+    Origin origin = find_origin(warp, banks, op_inputs(op), op->inputs - (overwrites ? op->outputs : 0), ALL_LANES);
+    if (!origin && of_group) origin = block->factor_origin;
+    if (!origin) {
+        define_outputs(banks, op, ALL_LANES);
+        return;
+    }
+    matrix_spread(warp, op, banks, block->shared.bits);
+    for (size_t i = 0; i < op->outputs; i++) *taint_origin(warp, op->regs[i]) = origin;
+}
+
 static bool refuse(const Shadow *shadow, const Warp *warp, const Op *op, const Banks *banks, Reg reg, Mask mask,
                    const char *use) {
     Mask lanes = taint_lanes(banks, reg) & mask;
@@ -149,8 +167,9 @@ static bool refuse(const Shadow *shadow, const Warp *warp, const Op *op, const B
 /* How many of an op's first inputs must be defined. */
 static size_t steering_inputs(const Op *op) {
     static const uint8_t COUNTS[OP_KINDS] = {
-        [OP_CONTROL] = 1,    [OP_LOAD] = 1,    [OP_STORE] = 1,      [OP_ATOMIC] = 1,
-        [OP_ASYNC_COPY] = 3, [OP_BARRIER] = 3, [OP_COLLECTIVE] = 1, [OP_FRAGMENT] = 2};
+        [OP_CONTROL] = 1,           [OP_LOAD] = 1,         [OP_STORE] = 1,         [OP_ATOMIC] = 1,
+        [OP_ASYNC_COPY] = 3,        [OP_BARRIER] = 3,      [OP_COLLECTIVE] = 1,    [OP_FRAGMENT] = 2,
+        [OP_BULK_COPY] = UINT8_MAX, [OP_GATE] = UINT8_MAX, [OP_GROUP_MULTIPLY] = 2};
     return COUNTS[op->kind] < op->inputs ? COUNTS[op->kind] : op->inputs;
 }
 
@@ -162,6 +181,10 @@ bool taint_step(Shadow *shadow, Warp *warp, const Op *op, Mask mask) {
                    op->unit == UNIT_MEMORY ? "an address" : "a branch"))
             return false;
 
+    if (op->kind == OP_MULTIPLY || op->kind == OP_GROUP_MULTIPLY) {
+        if (mask == ALL_LANES) multiply(warp, &banks, op);
+        return true;
+    }
     Origin origin = find_origin(warp, &banks, op_inputs(op), op->inputs, mask);
     if (op->kind == OP_COLLECTIVE) {
         EACH_LANE_IN(lane, mask)
@@ -170,10 +193,7 @@ bool taint_step(Shadow *shadow, Warp *warp, const Op *op, Mask mask) {
     } else if (origin && op->kind == OP_COMPUTE) {
         compute(warp, &banks, op, mask);
         *taint_origin(warp, op->regs[0]) = origin;
-    } else if (origin && op->kind == OP_MULTIPLY && mask == ALL_LANES) {
-        matrix_spread(warp, op, &banks, NULL);
-        for (size_t i = 0; i < op->outputs; i++) *taint_origin(warp, op->regs[i]) = origin;
-    } else if (op->kind != OP_MULTIPLY || mask == ALL_LANES) {
+    } else {
         define_outputs(&banks, op, op->kind == OP_ATOMIC && !op->result_used ? 0 : mask);
     }
     return true;

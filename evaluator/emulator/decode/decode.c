@@ -68,8 +68,6 @@ static void decode_instruction(Decoder *decoder, const PtxInstruction *instructi
     decoder->guarded = false;
 }
 
-static uint64_t align_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) & -alignment; }
-
 /* Local arrays come last, so that running off their end leaves the frame and is caught. */
 static bool lay_out_slots(Decoder *decoder) {
     static const PtxSpace SPACES[] = {PTX_PARAM, PTX_LOCAL};
@@ -155,28 +153,6 @@ void decoder_require(Decoder *decoder, uint32_t function) {
     LIST_APPEND(decoder->queue, function);
 }
 
-static bool lay_out_shared(Program *program, const bool *used, Fault *fault) {
-    const PtxModule *module = program->module;
-    program->shared = arena_new(&program->arena, module->variable_count + 1, sizeof *program->shared);
-    program->shared_count = 1;
-    uint64_t end = 0, dynamic_alignment = 16;
-    for (size_t i = 0; i < module->variable_count && program->entry->is_kernel; i++) {
-        const PtxVariable *variable = &module->variables[i];
-        if (!used[i] || variable->space != PTX_SHARED) continue;
-        if (variable->external) {
-            if (variable->alignment > dynamic_alignment) dynamic_alignment = variable->alignment;
-            continue;
-        }
-        uint64_t offset = align_up(end, variable->alignment);
-        end = offset + variable->bytes;
-        if (end >= 1 << (SHARED_TAG_SHIFT - 1) || program->shared_count == SHARED_TAGS)
-            return fault_set(fault, FAULT_BAD_LAUNCH, 0, "a kernel declares too much shared memory");
-        program->shared[program->shared_count++] = (Range){variable, (uint32_t)offset, (uint32_t)variable->bytes};
-    }
-    program->shared[0].offset = (uint32_t)align_up(end, dynamic_alignment);
-    return true;
-}
-
 /* A table of function pointers, such as a class's virtual functions, brings its functions along. */
 static void require_pointed_functions(Decoder *decoder, const bool *used) {
     const PtxModule *module = decoder->program->module;
@@ -197,7 +173,7 @@ static void decode_program(Decoder *decoder) {
     bool *variables = memory_new(module->variable_count, sizeof(bool));
     functions[entry] = true;
     ptx_mark_reachable(module, functions, variables);
-    decoder->failed = !lay_out_shared(program, variables, decoder->fault);
+    decoder->failed = !lay_out_shared(program, functions, variables, decoder->fault);
     decoder_require(decoder, entry);
     require_pointed_functions(decoder, variables);
     for (size_t i = 0; i < decoder->queue.count && !decoder->failed; i++)

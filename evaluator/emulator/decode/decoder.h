@@ -70,6 +70,8 @@ Reg decoder_input(Decoder *decoder, const PtxOperand *operand, const char *type)
 Reg decoder_output(Decoder *decoder, const PtxOperand *operand, const char *type);
 /* The base of an [address] in `space`. Sets the form's space and displacement. */
 Reg decoder_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space, MemoryForm *form);
+/* Likewise, in a wide register, with the displacement added. */
+Reg decoder_whole_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space);
 /* Where a variable, a slot or a function is, in its own state space. */
 Reg decoder_place(Decoder *decoder, const PtxOperand *operand, PtxSpace *space);
 
@@ -95,6 +97,13 @@ static inline Reg virtual_register(uint32_t index, bool wide) { return index * B
  * puts a block after all that lead forward to it. `instruction_count` stands for the implied return. Gives the count.
  * The work is the size times the depth of the loops; if it takes `steps_left` below 0, the order is of no use. */
 size_t order_instructions(const PtxFunction *function, uint32_t *order, int64_t *steps_left);
+
+static inline uint64_t align_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) & -alignment; }
+
+/* shared.c: places the shared variables, given the functions and variables that the entry can reach; and gives the
+ * address of one, or for NULL of the part that CUDA reserves. */
+bool lay_out_shared(Program *program, const bool *functions, const bool *variables, Fault *fault);
+uint64_t shared_address(const Program *program, const PtxVariable *variable);
 
 /* locals.c: finds the function's local arrays; and decodes an instruction that takes the address of one, if this is. */
 void lay_out_locals(Decoder *decoder);

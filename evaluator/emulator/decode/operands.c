@@ -68,6 +68,8 @@ static Reg read_special(Decoder *decoder, const char *name) {
         decoder_emit(decoder, OP_READ, read_clock, &clock, 1, 0);
         return clock;
     }
+    if (string_equals(name, "%reserved_smem_offset_1"))
+        return decoder_constant(decoder, shared_address(decoder->program, NULL), false);
     int index = special_find(name);
     if (index < 0) {
         char reason[96];
@@ -100,14 +102,6 @@ static Reg place_slot(Decoder *decoder, const PtxOperand *operand, PtxSpace *spa
     return address;
 }
 
-static uint64_t shared_address(Decoder *decoder, const PtxVariable *variable) {
-    const Program *program = decoder->program;
-    if (!program->entry->is_kernel) decoder_fail(decoder, "`solve` has no shared memory");
-    uint64_t tag = program->shared_count - 1;
-    while (tag && program->shared[tag].variable != variable) tag--;
-    return tag << SHARED_TAG_SHIFT | program->shared[tag].offset;
-}
-
 Reg decoder_place(Decoder *decoder, const PtxOperand *operand, PtxSpace *space) {
     const PtxModule *module = decoder->program->module;
     *space = PTX_GLOBAL;
@@ -120,7 +114,8 @@ Reg decoder_place(Decoder *decoder, const PtxOperand *operand, PtxSpace *space) 
     if (variable->space != PTX_SHARED)
         return decoder_constant(decoder, address_make(decoder->variables + operand->index, 0) + operand->value, true);
     *space = PTX_SHARED;
-    return decoder_constant(decoder, shared_address(decoder, variable) + operand->value, true);
+    if (!decoder->program->entry->is_kernel) decoder_fail(decoder, "`solve` has no shared memory");
+    return decoder_constant(decoder, shared_address(decoder->program, variable) + operand->value, true);
 }
 
 static bool is_place(const PtxOperand *operand) {
@@ -182,4 +177,19 @@ Reg decoder_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space,
                   : decoder->function->is_kernel ? PTX_GLOBAL
                                                  : PTX_LOCAL;
     return read_operand(decoder, base, ptx_find_type("u64"));
+}
+
+Reg decoder_whole_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space) {
+    MemoryForm form = {0};
+    Reg address = decoder_address(decoder, operand, space, &form);
+    size_t first = decoder->ops.count;
+    if (!reg_is_wide(address)) address = decoder_compute(decoder, "widen.u32", NEW_REG, address);
+    if (form.displacement)
+        address = decoder_compute(decoder, "add.s64", NEW_REG, address,
+                                  decoder_constant(decoder, (uint64_t)form.displacement, true));
+    if (space == PTX_GENERIC && form.space == PTX_SHARED)
+        address = decoder_compute(decoder, "add.s64", NEW_REG, address,
+                                  decoder_constant(decoder, address_make(BUFFER_SHARED, 0), true));
+    for (size_t i = first; i < decoder->ops.count; i++) decoder->ops.items[i].weight = 0;
+    return address;
 }

@@ -2,6 +2,7 @@
  * that reads too early sees the old bytes. */
 #include "evaluator/emulator/access.h"
 #include "evaluator/emulator/instructions/instructions.h"
+#include "evaluator/emulator/instructions/mbarrier.h"
 #include "evaluator/emulator/observer.h"
 
 #include <stdlib.h>
@@ -48,6 +49,7 @@ static Flow issue(Warp *warp, const Op *op, Mask mask) {
     memcpy(copy.group, warp->committed, sizeof copy.group);
     Addresses addresses = access_addresses(warp, op, op->memory.bytes);
     access_begin(&copy.destination, warp, op, ACCESS_ASYNC_ISSUE, op->memory.bytes);
+    copy.destination.part = 0;
     for (; mask; mask &= ~copy.destination.mask) {
         if (!access_resolve(&copy.destination, &addresses, mask)) return FLOW_FAULT;
         AsyncCopy *kept = aligned_alloc(alignof(AsyncCopy), sizeof copy);
@@ -58,10 +60,12 @@ static Flow issue(Warp *warp, const Op *op, Mask mask) {
     return FLOW_NEXT;
 }
 
-static bool land(AsyncCopy *copy, Mask mask) {
+static bool land(AsyncCopy *copy, Mask mask, const Gate *gate) {
     Access *access = &copy->destination;
     Mask in_flight = access->mask & ~mask;
     access->kind = ACCESS_ASYNC_FINISH;
+    access->agent = gate ? AGENT_GATE : AGENT_THREAD;
+    if (gate) access->gate = *gate;
     access->mask = mask;
     bool allowed = OBSERVE(access->warp->block->grid, access, access);
     EACH_LANE_IN(lane, mask) memcpy(access->base + access->offsets[lane], copy->data[lane], access->bytes);
@@ -70,7 +74,7 @@ static bool land(AsyncCopy *copy, Mask mask) {
 }
 
 /* Lands the copies of every group but the newest `spared`, counting the one that is still open. */
-static bool land_groups(Warp *warp, Mask mask, uint32_t spared) {
+static bool land_groups(Warp *warp, Mask mask, uint32_t spared, const Gate *gate) {
     size_t kept = 0;
     bool allowed = true;
     for (size_t i = 0; i < warp->copies.count; i++) {
@@ -78,7 +82,7 @@ static bool land_groups(Warp *warp, Mask mask, uint32_t spared) {
         Mask due = 0;
         EACH_LANE(lane) due |= (Mask)(warp->committed[lane] - copy->group[lane] >= spared) << lane;
         due &= mask & copy->destination.mask;
-        if (due && allowed) allowed = land(copy, due);
+        if (due && allowed) allowed = land(copy, due, gate);
         if (copy->destination.mask)
             warp->copies.items[kept++] = copy;
         else
@@ -88,7 +92,12 @@ static bool land_groups(Warp *warp, Mask mask, uint32_t spared) {
     return allowed;
 }
 
-bool async_copy_drain(Warp *warp, Mask mask) { return land_groups(warp, mask, 0); }
+bool async_copy_drain(Warp *warp, Mask mask) { return land_groups(warp, mask, 0, NULL); }
+
+/* Where a group's wait might cover the same copies, they count as the thread's own, which the gate then orders too. */
+bool async_copy_land_at(Warp *warp, Mask mask, Gate gate) {
+    return land_groups(warp, mask, 0, warp->block->grid->program->waits_for_copies ? NULL : &gate);
+}
 
 static Flow commit(Warp *warp, __attribute__((unused)) const Op *op, Mask mask) {
     EACH_LANE_IN(lane, mask) warp->committed[lane]++;
@@ -96,7 +105,7 @@ static Flow commit(Warp *warp, __attribute__((unused)) const Op *op, Mask mask) 
 }
 
 static Flow wait_for_groups(Warp *warp, const Op *op, Mask mask) {
-    return land_groups(warp, mask, (uint32_t)op->variant + 1) ? FLOW_NEXT : FLOW_FAULT;
+    return land_groups(warp, mask, (uint32_t)op->variant + 1, NULL) ? FLOW_NEXT : FLOW_FAULT;
 }
 
 static Reg source_length(Decoder *decoder, uint64_t bytes, bool hinted) {
@@ -109,7 +118,7 @@ static Reg source_length(Decoder *decoder, uint64_t bytes, bool hinted) {
 }
 
 static void decode_issue(Decoder *decoder) {
-    MemoryForm form = {.count = 1}, source = {0};
+    MemoryForm form = {.count = 1};
     bool hinted = decoder_take(decoder, "L2::cache_hint");
     decoder_take_semantics(decoder, &form);
     if (!decoder_take_any(decoder, "shared shared::cta") || !decoder_take(decoder, "global") || decoder->modifier_count)
@@ -118,10 +127,7 @@ static void decode_issue(Decoder *decoder) {
     if (bytes != 4 && bytes != 8 && bytes != MAX_COPY_BYTES) decoder_fail(decoder, "");
     form.bytes = (uint8_t)bytes;
     Reg regs[3] = {decoder_address(decoder, decoder_operand(decoder, 0), PTX_SHARED, &form)};
-    regs[1] = decoder_address(decoder, decoder_operand(decoder, 1), PTX_GLOBAL, &source);
-    if (source.displacement || !reg_is_wide(regs[1]))
-        regs[1] = decoder_compute(decoder, "add.s64", NEW_REG, regs[1],
-                                  decoder_constant(decoder, (uint64_t)source.displacement, true));
+    regs[1] = decoder_whole_address(decoder, decoder_operand(decoder, 1), PTX_GLOBAL);
     regs[2] = source_length(decoder, bytes, hinted);
     Op *op = decoder_emit(decoder, OP_ASYNC_COPY, issue, regs, 0, 3);
     op->memory = form;
@@ -131,7 +137,12 @@ static void decode_issue(Decoder *decoder) {
 void decode_async_copy(Decoder *decoder) {
     if (!decoder_take(decoder, "async")) decoder_fail(decoder, "");
     bool all = decoder_take(decoder, "wait_all");
-    if (all || decoder_take(decoder, "commit_group")) {
+    decoder->program->waits_for_copies |= string_starts_with(decoder->instruction->opcode, "cp.async.wait_");
+    if (decoder_take(decoder, "bulk")) {
+        decode_bulk_copy(decoder);
+    } else if (decoder_take(decoder, "mbarrier")) {
+        decode_copy_arrival(decoder);
+    } else if (all || decoder_take(decoder, "commit_group")) {
         decoder_emit(decoder, OP_ASYNC_COMMIT, commit, NULL, 0, 0);
         if (all) decoder_emit(decoder, OP_ASYNC_WAIT, wait_for_groups, NULL, 0, 0);
     } else if (decoder_take(decoder, "wait_group")) {

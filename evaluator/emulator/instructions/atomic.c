@@ -1,8 +1,12 @@
 /* atom and red (PTX ISA, section 9.7.13). Blocks run on several host threads, so each is an atomic there too. */
+#include "evaluator/emulator/instructions/atomic.h"
+
 #include "common/floats.h"
 #include "evaluator/emulator/access.h"
 #include "evaluator/emulator/instructions/instructions.h"
+#include "evaluator/emulator/instructions/mbarrier.h"
 
+#include <math.h>
 #include <stdio.h>
 
 typedef uint64_t Update(uint64_t old, uint64_t b, uint64_t c);
@@ -13,6 +17,16 @@ static uint64_t add_f16(uint64_t a, uint64_t b) {
 
 static uint64_t add_bf16(uint64_t a, uint64_t b) {
     return bfloat_from_float(float_from_bfloat((uint32_t)a) + float_from_bfloat((uint32_t)b));
+}
+
+/* The lesser or the greater of two 16-bit floats, or of two pairs; a NaN loses. */
+static uint64_t pick_halves(uint64_t a, uint64_t b, float (*widen)(uint32_t), bool least) {
+    uint64_t result = 0;
+    for (uint32_t bit = 0; bit < 32; bit += 16) {
+        float x = widen(a >> bit & 0xffff), y = widen(b >> bit & 0xffff);
+        result |= (isnan(x) || (least ? y < x : y > x) ? b : a) & 0xffffU << bit;
+    }
+    return result;
 }
 
 /* X(name, spellings, the new value). `old` is zero-extended; `b` and `c` are their registers' bits. */
@@ -30,6 +44,10 @@ static uint64_t add_bf16(uint64_t a, uint64_t b) {
     X(max_s32, "max.s32", (int32_t)b > (int32_t)old ? b : old)                                                         \
     X(min_s64, "min.s64", (int64_t)b < (int64_t)old ? b : old)                                                         \
     X(max_s64, "max.s64", (int64_t)b > (int64_t)old ? b : old)                                                         \
+    X(min_f16, "min.f16 min.f16x2", pick_halves(old, b, float_from_half, true))                                        \
+    X(max_f16, "max.f16 max.f16x2", pick_halves(old, b, float_from_half, false))                                       \
+    X(min_bf16, "min.bf16 min.bf16x2", pick_halves(old, b, float_from_bfloat, true))                                   \
+    X(max_bf16, "max.bf16 max.bf16x2", pick_halves(old, b, float_from_bfloat, false))                                  \
     X(and, "and.b32 and.b64", (old & b))                                                                               \
     X(or, "or.b32 or.b64", old | b)                                                                                    \
     X(xor, "xor.b32 xor.b64", old ^ b)                                                                                 \
@@ -47,10 +65,10 @@ static uint64_t add_bf16(uint64_t a, uint64_t b) {
 UPDATES(X)
 #undef X
 
-typedef struct {
+struct UpdateRow {
     const char *spellings;
     Update *update;
-} UpdateRow;
+};
 
 static const UpdateRow ROWS[] = {
 #define X(name, spellings, value) {spellings, update_##name},
@@ -70,6 +88,10 @@ APPLY(16)
 APPLY(32)
 APPLY(64)
 
+uint64_t atomic_apply(const UpdateRow *row, void *place, uint32_t bytes, uint64_t b, uint64_t c) {
+    return (bytes == 2 ? apply_16 : bytes == 4 ? apply_32 : apply_64)(place, row->update, b, c);
+}
+
 static Flow update_memory(Warp *warp, const Op *op, Mask mask) {
     uint32_t bytes = op->memory.bytes, scale = warp->block->grid->selection.ticket_scale;
     Addresses addresses = access_addresses(warp, op, (uint32_t)op->variant);
@@ -81,10 +103,7 @@ static Flow update_memory(Warp *warp, const Op *op, Mask mask) {
             uint64_t b = warp_read(warp, op_inputs(op)[1], lane),
                      c = warp_read(warp, op_inputs(op)[op->inputs - 1], lane);
             if (scale && op->result_used && ((const UpdateRow *)op->detail)->update == update_add) b *= scale;
-            uint64_t old = (bytes == 2   ? apply_16
-                            : bytes == 4 ? apply_32
-                                         : apply_64)(access.base + access.offsets[lane],
-                                                     ((const UpdateRow *)op->detail)->update, b, c);
+            uint64_t old = atomic_apply(op->detail, access.base + access.offsets[lane], bytes, b, c);
             if (op->result_used) warp_write(warp, op->regs[0], lane, old);
         }
     }
@@ -92,15 +111,20 @@ static Flow update_memory(Warp *warp, const Op *op, Mask mask) {
     return FLOW_NEXT;
 }
 
+const UpdateRow *atomic_find(const char *name, const char *type) {
+    char spelling[32];
+    snprintf(spelling, sizeof spelling, "%s.%s", name, type);
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+        if (string_among(spelling, ROWS[i].spellings)) return &ROWS[i];
+    return NULL;
+}
+
 static const UpdateRow *take_update(Decoder *decoder, const PtxType **type) {
     const char *name = decoder_take_any(decoder, "add min max and or xor inc dec exch cas");
     *type = decoder_take_type(decoder);
-    char spelling[32];
-    snprintf(spelling, sizeof spelling, "%s.%s", name ? name : "", (*type)->name);
-    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
-        if (string_among(spelling, ROWS[i].spellings)) return &ROWS[i];
-    decoder_fail(decoder, "");
-    return ROWS;
+    const UpdateRow *row = name ? atomic_find(name, (*type)->name) : NULL;
+    if (!row) decoder_fail(decoder, "");
+    return row ? row : ROWS;
 }
 
 /* A vector is atomic element by element, but aligned as a whole. `variant` is the alignment. */
@@ -131,4 +155,5 @@ void decode_atomic(Decoder *decoder) {
         op->unit = UNIT_MEMORY;
         form.displacement += form.bytes;
     }
+    mbarrier_decode_report(decoder, form.bytes);
 }

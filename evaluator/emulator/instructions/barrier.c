@@ -108,6 +108,10 @@ void decode_barrier(Decoder *decoder) {
         decode_collective(decoder);
         return;
     }
+    if (decoder_take(decoder, "cluster")) {
+        decode_cluster_barrier(decoder);
+        return;
+    }
     decoder_take(decoder, "cta");
     bool aligned = decoder_take(decoder, "aligned") || string_equals(decoder->name, "bar");
     BarrierKind kind = take_kind(decoder);

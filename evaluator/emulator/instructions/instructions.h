@@ -13,6 +13,8 @@
     X("cvt", decode_convert)                                                                                           \
     X("cvta", decode_convert_address)                                                                                  \
     X("isspacep", decode_is_space)                                                                                     \
+    X("mapa", decode_map_address)                                                                                      \
+    X("getctarank", decode_address_rank)                                                                               \
     X("ld ldu", decode_load)                                                                                           \
     X("st", decode_store)                                                                                              \
     X("atom red", decode_atomic)                                                                                       \
@@ -26,6 +28,8 @@
     X("call", decode_call)                                                                                             \
     X("ret", decode_return)                                                                                            \
     X("bar barrier", decode_barrier)                                                                                   \
+    X("mbarrier", decode_mbarrier)                                                                                     \
+    X("setmaxnreg", decode_register_limit)                                                                             \
     X("shfl vote match redux elect", decode_collective)                                                                \
     X("activemask", decode_active_mask)                                                                                \
     X("wmma", decode_wmma)                                                                                             \
@@ -42,6 +46,9 @@ Decode decode_arithmetic;
 
 /* wgmma.mma_async, once decode_wgmma has taken that modifier, `sync` and `aligned`. */
 Decode decode_wgmma_multiply;
+
+/* cp.async.bulk and cp.reduce.async.bulk, once `async` and `bulk` are taken; barrier.cluster, once `cluster` is. */
+Decode decode_bulk_copy, decode_cluster_barrier;
 
 /* Parts that several instructions share. */
 PtxSpace decoder_take_space(Decoder *decoder);

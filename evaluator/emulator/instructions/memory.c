@@ -1,5 +1,6 @@
 /* ld, st, fences and hints (PTX ISA, sections 9.7.9 and 9.7.13). */
 #include "evaluator/emulator/instructions/instructions.h"
+#include "evaluator/emulator/instructions/mbarrier.h"
 #include "evaluator/emulator/observer.h"
 
 #include <stdatomic.h>
@@ -12,7 +13,7 @@ PtxSpace decoder_take_space(Decoder *decoder) {
         const char *names;
         PtxSpace space;
     } SPACES[] = {{"global", PTX_GLOBAL},
-                  {"shared shared::cta", PTX_SHARED},
+                  {"shared shared::cta shared::cluster", PTX_SHARED},
                   {"local", PTX_LOCAL},
                   {"const", PTX_CONST},
                   {"param param::entry param::func", PTX_PARAM}};
@@ -27,7 +28,9 @@ void decoder_take_semantics(Decoder *decoder, MemoryForm *form) {
         [ORDER_ACQUIRE] = "acquire", [ORDER_RELEASE] = "release",   [ORDER_ACQUIRE_RELEASE] = "acq_rel sc"};
     for (size_t i = 0; i < COUNT_OF(ORDERS); i++)
         if (decoder_take_any(decoder, ORDERS[i])) form->order = (Order)i;
-    form->scope = decoder_take_any(decoder, "cta cluster") ? SCOPE_BLOCK : SCOPE_DEVICE;
+    form->scope = decoder_take(decoder, "cta")       ? SCOPE_BLOCK
+                  : decoder_take(decoder, "cluster") ? SCOPE_CLUSTER
+                                                     : SCOPE_DEVICE;
     form->bypasses_l1 = decoder_take_any(decoder, "cg cv") || (form->order != ORDER_WEAK && form->scope != SCOPE_BLOCK);
     form->non_coherent = decoder_take(decoder, "nc");
     while (decoder_take_any(decoder, "gpu gl sys ca cs lu wb wt") || decoder_take_prefixed(decoder, "L1::") ||
@@ -171,6 +174,7 @@ void decode_store(Decoder *decoder) {
     for (size_t i = 0; i < form.count; i++)
         regs[i + 1] = decoder_input(decoder, decoder_item(decoder, decoder_operand(decoder, 1), i), type->name);
     emit_transfer(decoder, OP_STORE, regs, &form, space);
+    mbarrier_decode_report(decoder, (uint32_t)form.bytes * form.count);
 }
 
 static Flow fence(Warp *warp, const Op *op, Mask mask) {
@@ -181,7 +185,18 @@ static Flow fence(Warp *warp, const Op *op, Mask mask) {
 
 void decode_fence(Decoder *decoder) {
     MemoryForm form = {.order = ORDER_ACQUIRE_RELEASE};
-    decoder_take_semantics(decoder, &form);
+    if (decoder_take(decoder, "proxy")) {
+        /* The other proxies are for textures and for tensor maps that a kernel edits. */
+        if (!decoder_take_prefixed(decoder, "async")) {
+            decoder->modifier_count = 0;
+            return;
+        }
+        form = (MemoryForm){.async_proxy = !decoder_take(decoder, "global")};
+        decoder->modifier_count = 0;
+    } else {
+        if (!decoder_take(decoder, "mbarrier_init")) decoder_take_prefixed(decoder, "sync_restrict::");
+        decoder_take_semantics(decoder, &form);
+    }
     decoder_emit(decoder, OP_FENCE, fence, NULL, 0, 0)->memory = form;
 }
 
