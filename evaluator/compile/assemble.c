@@ -42,8 +42,13 @@ static char *device_text(const PtxModule *module, Fault *fault) {
         blank(text, function->declaration_start, function->declaration_end);
         blank(text, function->text_start, function->text_end);
     }
-    for (size_t i = 0; i < module->variable_count; i++)
-        if (!variables[i]) blank(text, module->variables[i].text_start, module->variables[i].text_end);
+    for (size_t i = 0; i < module->variable_count; i++) {
+        const PtxVariable *variable = &module->variables[i];
+        if (!variables[i])
+            blank(text, variable->text_start, variable->text_end);
+        else if (!variable->external && string_starts_with(text + variable->text_start, ".extern"))
+            blank(text, variable->text_start, variable->text_start + strlen(".extern"));
+    }
     free(functions);
     free(variables);
     if (complete) return text;

@@ -4,6 +4,7 @@
 #include "evaluator/compile/binary.h"
 #include "evaluator/compile/diagnostics.h"
 #include "evaluator/compile/headers.h"
+#include "evaluator/compile/statics.h"
 #include "evaluator/confine/confine.h"
 
 #include <nvrtc.h>
@@ -116,7 +117,7 @@ static bool check_solve(const PtxModule *module, const char *signature, Fault *f
 
 Binary *binary_compile(const char *source, const char *signature, const Hardware *hardware, Diagnostics *diagnostics) {
     diagnostics->count = 0;
-    char *ptx = compile_confined(source, hardware, diagnostics);
+    char *ptx = statics_translate(compile_confined, source, hardware, diagnostics);
     if (!ptx) return NULL;
     Fault *fault = &diagnostics->faults[0];
     PtxModule *module = check_length(ptx, fault) ? ptx_parse(ptx, CANDIDATE_FILE, fault) : NULL;

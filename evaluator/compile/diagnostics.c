@@ -11,10 +11,12 @@ static const struct {
 } HINTS[] = {
     {"open source file", "only the toolkit's device headers and the basic standard ones can be included: no cuBLAS, "
                          "cuDNN, Thrust or PyTorch"},
-    {"namespace \"std\" has no member", "of the standard library, only <cmath>, <limits>, <type_traits>, <array> and "
-                                        "the scalar helpers of <algorithm> can be used"},
-    {"dynamic initialization",
-     "`solve` is compiled as device code, so set the variable on first use: static int n; if (!n) n = ...;"},
+    {"identifier \"cublas", "cuBLAS cannot be used"},
+    {"namespace \"std\" has no member",
+     "include its header; of the standard library there are only <cmath>, <limits>, <type_traits>, <array>, <tuple>, "
+     "<optional>, and the common parts of <algorithm>, <vector>, <map> and <string>"},
+    {"dynamic initialization", "a __device__ variable, an array and a variable that a macro declares need a constant "
+                               "initialiser; set it on first use"},
 };
 
 /* The prelude renames some of the runtime's functions. */

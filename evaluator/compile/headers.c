@@ -12,19 +12,24 @@ static const struct {
     const char *file, *stands_for;
 } STAND_INS[] = {
     {"prelude.cuh", "cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h "
-                    "assert.h inttypes.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h "
-                    "cassert cinttypes climits cmath cstddef cstdint cstdio cstdlib cstring ctime initializer_list "
+                    "inttypes.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h "
+                    "cinttypes climits cmath cstddef cstdint cstdio cstdlib cstring ctime initializer_list limits new "
                     "sys/types.h sys/time.h unistd.h "
                     /* Often included and not used. What they would declare cannot be used. */
-                    "chrono fstream functional iomanip map memory mutex numeric random sstream vector"},
+                    "cublas_v2.h cublasLt.h cuda_profiler_api.h omp.h stdarg.h cstdarg chrono set thread"},
+    {"assert.cuh", "assert.h cassert"},
     {"driver.cuh", "cuda.h"},
     {"float.cuh", "float.h cfloat"},
-    {"algorithm.cuh", "algorithm utility"},
-    {"limits.cuh", "limits"},
-    {"type_traits.cuh", "type_traits"},
-    {"cub.cuh", "cub/cub.cuh"},
+    {"more_traits.cuh", "type_traits"},
+    {"algorithm.cuh", "algorithm numeric utility iterator"},
+    {"vector.cuh", "vector functional memory random"},
+    {"map.cuh", "map unordered_map"},
+    {"mutex.cuh", "mutex"},
     {"array.cuh", "array"},
-    {"messages.cuh", "iostream ostream string stdexcept"},
+    {"tuple.cuh", "tuple"},
+    {"optional.cuh", "optional"},
+    {"messages.cuh", "iostream ostream fstream sstream iomanip string stdexcept exception"},
+    {"cub.cuh", "cub/cub.cuh"},
 };
 
 static const char *keep(Headers *headers, char *string) {

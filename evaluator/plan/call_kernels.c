@@ -77,6 +77,7 @@ static bool describe_launch(const Arguments *call, const void *grid, const void 
 
 static bool record_launch(const Arguments *call, Launch *launch) {
     return limits_check(call->launcher, launch) &&
+           call_check_pointers(call, launch->parameters, launch->parameter_bytes) &&
            launcher_add_step(call->launcher, (Step){.kind = STEP_LAUNCH, .launch = *launch});
 }
 

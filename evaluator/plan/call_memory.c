@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MAX_HOST_BYTES = 256 << 20 };
 
@@ -69,10 +70,34 @@ bool call_allocate_host(Arguments *call) {
     return true;
 }
 
+static bool allocate_pinned(Arguments *call) {
+    if (!call_allocate_host(call)) return false;
+    call->launcher->pinned[address_buffer(call->host->result)] = true;
+    return true;
+}
+
+bool call_check_pointers(const Arguments *call, const uint8_t *data, size_t bytes) {
+    for (size_t at = 0; at + sizeof(Address) <= bytes; at += sizeof(Address)) {
+        Address word;
+        memcpy(&word, data + at, sizeof word);
+        if (call->launcher->pinned[address_buffer(word)])
+            return REFUSE(FAULT_UNSUPPORTED,
+                          "this gives the GPU a pointer to pinned memory on the host, which whet cannot "
+                          "map; copy that to memory from cudaMalloc");
+    }
+    return true;
+}
+
+static bool memory_in_use(Arguments *call) {
+    call->host->result = call->launcher->device_bytes;
+    return true;
+}
+
 bool call_release_host(Arguments *call) {
     if (!call->of[0]) return true;
     const Buffer *buffer = call_find_to_free(call, call->of[0], ROLE_HOST);
     if (!buffer) return false;
+    call->launcher->pinned[buffer->allocation.buffer] = false;
     call->launcher->host_bytes -= buffer->allocation.bytes;
     buffers_release(&call->launcher->buffers, buffer->allocation.buffer);
     LIST_APPEND(call->launcher->free_numbers, buffer->allocation.buffer);
@@ -118,7 +143,7 @@ static bool add_upload(const Arguments *call, Address to, Address from, uint64_t
     if (!data) return false;
     Step step = {.kind = STEP_UPLOAD, .to = to, .from = from, .bytes = bytes};
     step.data = arena_copy(&call->launcher->plan->arena, data, bytes);
-    return launcher_add_step(call->launcher, step);
+    return call_check_pointers(call, step.data, bytes) && launcher_add_step(call->launcher, step);
 }
 
 static bool add_copy(const Arguments *call, const Step *step) {
@@ -159,6 +184,8 @@ static bool find_symbol(Arguments *call) {
 
 const Answer MEMORY_CALLS[] = {
     {"__whet_allocate", {8}, allocate},
+    {"__whet_allocate_pinned", {8}, allocate_pinned},
+    {"__whet_memory_in_use", {0}, memory_in_use},
     {"__whet_free", {8}, release},
     {"__whet_fill", {8, 8, 8}, fill},
     {"__whet_copy", {8, 8, 8}, copy},

@@ -35,3 +35,5 @@ bool call_allocate_host(Arguments *call);
 bool call_release_host(Arguments *call);
 /* The buffer that starts at `address`, if it can be freed. */
 const Buffer *call_find_to_free(const Arguments *call, Address address, BufferRole role);
+/* Refuses bytes for the device that point to pinned memory. */
+bool call_check_pointers(const Arguments *call, const uint8_t *data, size_t bytes);

@@ -48,7 +48,10 @@ static bool unknown_entry_point(Arguments *call) {
     return REFUSE(FAULT_UNSUPPORTED, "whet does not have the driver's `%s`", name);
 }
 
+static bool do_nothing(__attribute__((unused)) Arguments *call) { return true; }
+
 static const Answer PROCESS_CALLS[] = {
+    {"__whet_on_host", {0}, do_nothing},
     {"__whet_device_attribute", {8}, device_attribute},
     {"__whet_device_memory", {0}, device_memory},
     {"__whet_unknown_entry_point", {8}, unknown_entry_point},

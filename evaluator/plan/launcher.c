@@ -1,9 +1,19 @@
+#include "evaluator/compile/statics.h"
 #include "evaluator/plan/recorder.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { SOLVE_BUDGET = 50 * 1000 * 1000, MAX_STEPS = 100 * 1000 };
+
+static bool decode_initialiser(Launcher *launcher, Fault *fault) {
+    const PtxModule *module = launcher->binary->module;
+    const PtxFunction *function = ptx_find_function(module, STATICS_INITIALISER);
+    if (!function || !function->defined || function->is_kernel || function->result_count || function->parameter_count)
+        return true;
+    launcher->initialiser = program_decode(module, function, BUFFER_HOST_VARIABLES, fault);
+    return launcher->initialiser != NULL;
+}
 
 Launcher *launcher_open(const Binary *binary, const Hardware *hardware, Fault *fault) {
     const PtxModule *module = binary->module;
@@ -19,7 +29,7 @@ Launcher *launcher_open(const Binary *binary, const Hardware *hardware, Fault *f
     launcher->settings = memory_new(module->function_count, sizeof *launcher->settings);
     if (buffers_add_variables(&launcher->buffers, module, BUFFER_HOST_VARIABLES, fault))
         launcher->solve = program_decode(module, solve, BUFFER_HOST_VARIABLES, fault);
-    if (launcher->solve) return launcher;
+    if (launcher->solve && decode_initialiser(launcher, fault)) return launcher;
     launcher_close(launcher);
     return NULL;
 }
@@ -27,6 +37,7 @@ Launcher *launcher_open(const Binary *binary, const Hardware *hardware, Fault *f
 void launcher_close(Launcher *launcher) {
     if (!launcher) return;
     program_free(launcher->solve);
+    program_free(launcher->initialiser);
     buffers_free(&launcher->buffers);
     free(launcher->free_numbers.items);
     free(launcher->settings);
@@ -80,23 +91,34 @@ bool launcher_add_step(Launcher *launcher, Step step) {
     return true;
 }
 
-bool launcher_record(Launcher *launcher, const void *parameters, size_t bytes, Plan *plan, Fault *fault) {
-    launcher->plan = plan;
-    launcher->fault = fault;
-    launcher->begun.count = 0;
-    launcher->refusal = NULL;
-    Launch one_thread = {.kernel = launcher->solve->entry,
+static bool interpret(Launcher *launcher, const Program *program, const void *parameters, size_t bytes) {
+    Launch one_thread = {.kernel = program->entry,
                          .grid = {1, 1, 1},
                          .block = {1, 1, 1},
                          .parameters = parameters,
                          .parameter_bytes = bytes};
-    Grid grid = {.program = launcher->solve,
+    Grid grid = {.program = program,
                  .launch = &one_thread,
                  .buffers = &launcher->buffers,
                  .instruction_budget = SOLVE_BUDGET,
                  .external = host_call,
                  .context = launcher};
-    if (!grid_run(&grid, fault)) {
+    return grid_run(&grid, launcher->fault);
+}
+
+static bool initialise(Launcher *launcher) {
+    bool done = !launcher->initialiser || interpret(launcher, launcher->initialiser, "", 0);
+    program_free(launcher->initialiser);
+    launcher->initialiser = NULL;
+    return done;
+}
+
+bool launcher_record(Launcher *launcher, const void *parameters, size_t bytes, Plan *plan, Fault *fault) {
+    launcher->plan = plan;
+    launcher->fault = fault;
+    launcher->begun.count = 0;
+    launcher->refusal = NULL;
+    if (!initialise(launcher) || !interpret(launcher, launcher->solve, parameters, bytes)) {
         if (launcher->refusal) fault_append(fault, PLAN_REFUSAL_REMARK, launcher->refusal_line, launcher->refusal);
         return false;
     }

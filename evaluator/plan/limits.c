@@ -129,6 +129,9 @@ bool limits_device_attribute(const Hardware *hardware, int attribute, int64_t *v
         {cudaDevAttrTotalConstantMemory, 65536},
         {cudaDevAttrL2CacheSize, (int64_t)hardware->l2_bytes},
         {cudaDevAttrReservedSharedMemoryPerBlock, hardware->major >= 8 ? 1024 : 0},
+        {cudaDevAttrMaxPersistingL2CacheSize, 0}, /* since the hints that would use it are ignored */
+        {cudaDevAttrMaxAccessPolicyWindowSize, 0},
+        {cudaDevAttrMaxPitch, INT32_MAX},
         {cudaDevAttrCooperativeLaunch, 1},
         {cudaDevAttrConcurrentKernels, 1},
         {cudaDevAttrUnifiedAddressing, 1},

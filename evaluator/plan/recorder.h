@@ -15,7 +15,9 @@ struct Launcher {
     const Binary *binary;
     const Hardware *hardware;
     Program *solve;
-    Buffers buffers; /* the host's memory, and the names and sizes of the device's */
+    Program *initialiser;         /* of the variables outside functions; NULL if there is none, or once it has run */
+    Buffers buffers;              /* the host's memory, and the names and sizes of the device's */
+    bool pinned[ADDRESS_BUFFERS]; /* which of the host's buffers a real GPU could reach */
     LIST(uint32_t) free_numbers;
     uint32_t next_number;
     uint64_t device_bytes, host_bytes;

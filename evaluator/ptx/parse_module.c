@@ -47,7 +47,8 @@ static void parse_declaration(Parser *parser) {
     } else if (parse_space(parser, &space) && space != PTX_LOCAL && space != PTX_PARAM) {
         PtxVariable variable = parse_variable(parser, space);
         parser_expect(parser, ";");
-        variable.external = external;
+        /* As under nvcc, whose programs are whole, a declaration with a size is a definition. */
+        variable.external = external && !variable.bytes;
         variable.text_start = start;
         variable.text_end = parser_position(parser, parser->consumed);
         parse_add_variable(parser, variable);

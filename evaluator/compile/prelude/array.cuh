@@ -4,5 +4,5 @@
 #include <cuda/std/array>
 
 namespace std {
-using cuda::std::array;
+using cuda::std::array, cuda::std::get;
 }

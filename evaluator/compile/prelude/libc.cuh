@@ -77,10 +77,18 @@ inline void exit(int status) { __whet_exit(status); }
 inline void abort() { __whet_exit(EXIT_FAILURE); }
 
 inline void* calloc(size_t count, size_t size) { return memset(malloc(count * size), 0, count * size); }
-inline int strcmp(const char* a, const char* b) {
-    while (*a && *a == *b) a++, b++;
-    return (unsigned char)*a - (unsigned char)*b;
+inline char* getenv(const char*) { return nullptr; }
+inline size_t strlen(const char* text) {
+    size_t length = 0;
+    while (text[length]) length++;
+    return length;
 }
+inline int memcmp(const void* a, const void* b, size_t size) {
+    for (const unsigned char *x = (const unsigned char*)a, *y = (const unsigned char*)b; size--; x++, y++)
+        if (*x != *y) return *x - *y;
+    return 0;
+}
+inline int strcmp(const char* a, const char* b) { return memcmp(a, b, strlen(a) + 1); }
 
 // Output goes nowhere.
 struct FILE;
@@ -95,7 +103,7 @@ inline void perror(const char*) {}
 
 // For a test driver, which never runs: these are not defined.
 #define RAND_MAX INT_MAX
-int rand(), atoi(const char*), memcmp(const void*, const void*, size_t);
+int rand(), atoi(const char*);
 void srand(unsigned);
 long time(long*);
 
@@ -103,7 +111,8 @@ namespace std {
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 using ::intptr_t, ::uintptr_t, ::size_t, ::ptrdiff_t;
 using ::abort, ::exit, ::malloc, ::calloc, ::free, ::memcpy, ::memset, ::printf, ::fprintf, ::fputs, ::puts, ::fflush;
-using ::snprintf, ::perror, ::rand, ::srand, ::atoi, ::memcmp, ::strcmp, ::time;
+using ::snprintf, ::perror, ::rand, ::srand, ::atoi, ::memcmp, ::strcmp, ::strlen, ::getenv, ::time;
+using nullptr_t = decltype(nullptr);
 using ::lround, ::nearbyint, ::hypot, ::frexp, ::asin, ::acos, ::exp2f, ::log2f, ::log1pf, ::expm1f, ::roundf, ::sinf, ::cosf;
 using ::abs, ::fabs, ::fmax, ::fmin, ::fma, ::fmod, ::copysign, ::ceil, ::floor, ::round, ::trunc, ::rint;
 using ::sqrt, ::cbrt, ::pow, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::erf, ::erfc, ::ldexp;

@@ -8,7 +8,8 @@
 #define main __whet_main
 
 #include <whet/libc.cuh>
+#include <whet/builtins.cuh>
 #include <whet/type_traits.cuh>
 #include <whet/limits.cuh>
 #include <whet/runtime.cuh>
-#include <whet/vector.cuh>
+#include <whet/statics.cuh>

@@ -5,6 +5,8 @@
 
 extern "C" {
 void* __whet_allocate(size_t bytes);
+void* __whet_allocate_pinned(size_t bytes);
+long long __whet_memory_in_use();
 void __whet_free(const void* pointer);
 void __whet_fill(void* to, long long value, size_t bytes);
 void __whet_copy(void* to, const void* from, size_t bytes);
@@ -34,6 +36,7 @@ void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared,
 #define cudaPeekAtLastError __whet_cudaGetLastError
 #define cudaGetErrorString __whet_cudaGetErrorString
 #define cudaGetErrorName __whet_cudaGetErrorString
+#define cudaRuntimeGetVersion cudaDriverGetVersion
 #define cudaGetDevice __whet_cudaGetDevice
 #define cudaGetDeviceCount __whet_cudaGetDeviceCount
 #define cudaDeviceGetAttribute __whet_cudaDeviceGetAttribute
@@ -48,15 +51,32 @@ void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared,
 #define cudaEventDestroy __whet_cudaEventDestroy
 
 // A plan has no step for these. To call one is `unsupported`, not a compile error.
-cudaError_t cudaMallocHost(void*, size_t, unsigned = 0), cudaHostAlloc(void*, size_t, unsigned), cudaFreeHost(void*);
-cudaError_t cudaMallocManaged(void*, size_t, unsigned = 0), cudaMallocPitch(void*, size_t*, size_t, size_t);
-cudaError_t cudaMemGetInfo(size_t*, size_t*), cudaDeviceReset();
+#define __WHET_LACKS(name) template <class... Values> cudaError_t name(Values...);
+__WHET_LACKS(cudaMallocManaged) __WHET_LACKS(cudaHostGetDevicePointer) __WHET_LACKS(cudaDeviceReset)
+__WHET_LACKS(cudaStreamBeginCapture) __WHET_LACKS(cudaStreamEndCapture) __WHET_LACKS(cudaGraphInstantiate)
+__WHET_LACKS(cudaGraphLaunch) __WHET_LACKS(cudaGraphExecDestroy) __WHET_LACKS(cudaGraphDestroy)
+__WHET_LACKS(cudaCreateTextureObject) __WHET_LACKS(cudaDestroyTextureObject)
+#undef __WHET_LACKS
+
+// These are hints about caches, pools and tools, and change no result.
+#define __WHET_IGNORES(name) template <class... Values> __forceinline__ cudaError_t name(Values...) { return cudaSuccess; }
+__WHET_IGNORES(cudaFuncSetCacheConfig) __WHET_IGNORES(cudaDeviceSetCacheConfig) __WHET_IGNORES(cudaDeviceSetSharedMemConfig)
+__WHET_IGNORES(cudaFuncSetSharedMemConfig) __WHET_IGNORES(cudaDeviceSetLimit) __WHET_IGNORES(cudaStreamSetAttribute)
+__WHET_IGNORES(cudaCtxResetPersistingL2Cache) __WHET_IGNORES(cudaDeviceGetDefaultMemPool) __WHET_IGNORES(cudaMemPoolSetAttribute)
+__WHET_IGNORES(cudaProfilerStart) __WHET_IGNORES(cudaProfilerStop) __WHET_IGNORES(cudaStreamQuery) __WHET_IGNORES(cudaEventQuery)
+#undef __WHET_IGNORES
 
 #define __WHET_API static __forceinline__ cudaError_t
 #define __WHET_DOES(...) { __VA_ARGS__; return cudaSuccess; }
 
 template <class T> __WHET_API cudaMalloc(T** pointer, size_t bytes) __WHET_DOES(*pointer = (T*)__whet_allocate(bytes))
 template <class T> __WHET_API cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t) __WHET_DOES(cudaMalloc(pointer, bytes))
+template <class T> __WHET_API cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height)
+    __WHET_DOES(*pitch = (width + 511) / 512 * 512; cudaMalloc(pointer, *pitch * height))
+template <class T> __WHET_API cudaMallocHost(T** pointer, size_t bytes, unsigned = 0) __WHET_DOES(*pointer = (T*)__whet_allocate_pinned(bytes))
+#define cudaHostAlloc cudaMallocHost
+__WHET_API cudaFreeHost(void* pointer) __WHET_DOES(free(pointer))
+__WHET_API cudaMemGetInfo(size_t* left, size_t* total) __WHET_DOES(*total = __whet_device_memory(); *left = *total - __whet_memory_in_use())
 __WHET_API cudaFree(void* pointer) __WHET_DOES(__whet_free(pointer))
 __WHET_API cudaFreeAsync(void* pointer, cudaStream_t) __WHET_DOES(__whet_free(pointer))
 __WHET_API cudaMemset(void* to, int value, size_t bytes) __WHET_DOES(__whet_fill(to, value, bytes))
@@ -86,6 +106,8 @@ static __forceinline__ const char* cudaGetErrorString(cudaError_t) { return "no 
 
 __WHET_API cudaStreamCreate(cudaStream_t* stream) __WHET_DOES(*stream = 0)
 __WHET_API cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) __WHET_DOES(*stream = 0)
+__WHET_API cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) __WHET_DOES(*stream = 0)
+__WHET_API cudaDeviceGetStreamPriorityRange(int* least, int* greatest) __WHET_DOES(if (least) *least = 0; if (greatest) *greatest = 0)
 __WHET_API cudaStreamSynchronize(cudaStream_t) __WHET_DOES()
 __WHET_API cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) __WHET_DOES()
 __WHET_API cudaStreamDestroy(cudaStream_t) __WHET_DOES()
@@ -97,6 +119,7 @@ __WHET_API cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) _
 __WHET_API cudaEventDestroy(cudaEvent_t) __WHET_DOES()
 
 __WHET_API cudaGetDevice(int* device) __WHET_DOES(*device = 0)
+__WHET_API cudaDriverGetVersion(int* version) __WHET_DOES(*version = CUDART_VERSION)
 __WHET_API cudaSetDevice(int) __WHET_DOES()
 __WHET_API cudaGetDeviceCount(int* count) __WHET_DOES(*count = 1)
 __WHET_API cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int)
@@ -130,10 +153,6 @@ __WHET_API cudaGetDeviceProperties(cudaDeviceProp* device, int) {
 
 template <class T> __WHET_API cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value)
     __WHET_DOES(__whet_set_attribute((const void*)kernel, attribute, value))
-// The cache settings are hints that change no result.
-template <class T> __WHET_API cudaFuncSetCacheConfig(T*, cudaFuncCache) __WHET_DOES()
-__WHET_API cudaDeviceSetCacheConfig(cudaFuncCache) __WHET_DOES()
-__WHET_API cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) __WHET_DOES()
 
 // The numbers are those of CUfunction_attribute.
 template <class T> __WHET_API cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
