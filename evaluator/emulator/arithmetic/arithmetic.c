@@ -1,13 +1,74 @@
-/* Instructions that are a row of lanes/, with their modifiers for rounding, flushing and clamping taken off. */
-#include "evaluator/emulator/instructions/instructions.h"
+/* Instructions that are a row of lanes/, once their options for rounding, flushing and clamping are taken off. */
+#include "evaluator/emulator/arithmetic/steps.h"
+
+#define ROUNDINGS "rn rz rm rp"
+
+/* Where the PTX ISA allows each option. Anywhere else the modifier must be in a row's own spelling. */
+static const struct {
+    const char *names, *types, *options;
+} OPTIONS[] = {
+    {"add sub mul fma mad", "f32", ROUNDINGS " ftz sat"},
+    {"add sub mul fma", "f32x2", ROUNDINGS " ftz"},
+    {"div rcp sqrt", "f32", ROUNDINGS " ftz"},
+    {"add sub mul fma mad div rcp sqrt", "f64", ROUNDINGS},
+    {"add sub mul", "f16 f16x2", "rn ftz sat"},
+    {"add sub mul", "bf16 bf16x2", "rn"},
+    {"fma", "f16 f16x2", "rn ftz sat relu"},
+    {"fma", "bf16 bf16x2", "rn relu"},
+    {"neg abs", "f16 f16x2 f32", "ftz"},
+    {"min max", "f16 f16x2 f32", "ftz xorsign abs"},
+    {"min max", "bf16 bf16x2", "xorsign abs"},
+    {"min max", "s32 s16x2", "relu"},
+};
+
+/* Rows that are only steps of other instructions. */
+static const char STEPS[] = "extend widen low high join keep carry ftz sat satfinite relu xorsign odd rni rzi rmi rpi";
+
+typedef struct {
+    const LaneRow *row;
+    const char *type, *rounding, *clamp;
+    bool flush, absolute, xor_signs;
+} Form;
+
+static bool is_type(const char *modifier) { return ptx_find_type(modifier) || string_ends_with(modifier, "x2"); }
+
+/* ptxas takes modifiers in any order. Rows have the one that names a variant, then the others, then the types. */
+static int rank(const char *modifier) { return is_type(modifier) ? 2 : !string_among(modifier, "l r hi approx full"); }
 
 static const LaneRow *find_row(Decoder *decoder) {
     Text spelling = {0};
     text_append(&spelling, decoder->name);
-    for (size_t i = 0; i < decoder->modifier_count; i++) text_printf(&spelling, ".%s", decoder->modifiers[i]);
+    for (int turn = 0; turn < 3; turn++)
+        for (size_t i = 0; i < decoder->modifier_count; i++)
+            if (rank(decoder->modifiers[i]) == turn) text_printf(&spelling, ".%s", decoder->modifiers[i]);
     const LaneRow *row = decoder_row(decoder, "%s", spelling.data);
     text_free(&spelling);
     return row;
+}
+
+static const char *take_option(Decoder *decoder, const char *options, const char *choices) {
+    const char *option = decoder_take_any(decoder, choices);
+    if (option && !string_among(option, options)) decoder_fail(decoder, "");
+    return option;
+}
+
+static Form take_form(Decoder *decoder) {
+    Form form = {.row = find_row(decoder), .type = ""};
+    for (size_t i = 0; i < decoder->modifier_count; i++)
+        if (is_type(decoder->modifiers[i])) form.type = decoder->modifiers[i];
+    for (size_t i = 0; i < COUNT_OF(OPTIONS) && !form.row; i++) {
+        if (!string_among(decoder->name, OPTIONS[i].names) || !string_among(form.type, OPTIONS[i].types)) continue;
+        form.rounding = take_option(decoder, OPTIONS[i].options, ROUNDINGS);
+        form.clamp = take_option(decoder, OPTIONS[i].options, "sat relu");
+        form.flush = take_option(decoder, OPTIONS[i].options, "ftz");
+        form.absolute = take_option(decoder, OPTIONS[i].options, "abs");
+        form.xor_signs = take_option(decoder, OPTIONS[i].options, "xorsign");
+        form.row = find_row(decoder);
+        /* An approximation has no rounding mode. */
+        if (form.rounding && decoder->modifier_count > 1) form.row = NULL;
+    }
+    decoder->modifier_count = 0;
+    return form;
 }
 
 static int count_flops(const char *name) {
@@ -15,40 +76,29 @@ static int count_flops(const char *name) {
 }
 
 /* A bitwise row on 32 bits serves predicates and 16-bit values too. */
-static const char *operand_type(const LaneRow *row, size_t operand, const char *spelled) {
-    return string_among(spelled, "pred b16") && string_equals(row->types[1], "u32") ? spelled : row->types[operand];
+static const char *operand_type(const Form *form, size_t operand) {
+    const char *const *types = form->row->types;
+    return string_among(form->type, "pred b16") && string_equals(types[1], "u32") ? form->type : types[operand];
 }
 
-Reg decoder_flush(Decoder *decoder, const char *type, Reg value) {
-    return decoder_emit_row(decoder, decoder_row(decoder, "ftz.%s", type), NEW_REG, &value);
-}
+Reg decoder_flush(Decoder *decoder, const char *type, Reg value) { return decoder_step(decoder, "ftz", type, value); }
 
-/* A function's carry flag is one register: the one that it was last kept in. */
-static Reg carry_flag(Decoder *decoder) {
-    const LaneRow *keep = decoder_row(decoder, "keep.carry");
-    for (size_t i = decoder->ops.count; i-- > decoder->routine->entry;)
-        if (decoder->ops.items[i].detail == keep) return decoder->ops.items[i].regs[0];
-    return decoder_temporary(decoder, false);
-}
-
-/* add, sub and mad with a carry in, out, or both (PTX ISA, section 9.7.2). */
-void decode_carry(Decoder *decoder) {
-    bool reads = string_ends_with(decoder->name, "c"), writes = decoder_take(decoder, "cc") || !reads;
-    bool subtracts = string_starts_with(decoder->name, "sub");
-    const char *half = decoder_take_any(decoder, "lo hi");
-    const PtxType *type = decoder_take_type(decoder);
-    Reg inputs[4] = {0}, flag = carry_flag(decoder);
-    for (size_t i = 0; i < 2; i++) inputs[i] = decoder_input(decoder, decoder_operand(decoder, i + 1), type->name);
-    if (half) {
-        inputs[0] = decoder_emit_row(decoder, decoder_row(decoder, "mul.%s.%s", half, type->name), NEW_REG, inputs);
-        inputs[1] = decoder_input(decoder, decoder_operand(decoder, 3), type->name);
+static Reg compute(Decoder *decoder, const Form *form, size_t count) {
+    bool chained = count > form->row->arity;
+    Reg given[4] = {0}, inputs[4] = {0};
+    for (size_t i = 0; i < count; i++) {
+        inputs[i] = given[i] = decoder_source(decoder, i + 1, operand_type(form, chained ? 1 : i + 1));
+        if (form->flush) inputs[i] = decoder_flush(decoder, form->type, inputs[i]);
+        if (form->absolute) inputs[i] = decoder_step(decoder, "abs", form->type, inputs[i]);
     }
-    inputs[2] = reads ? flag : decoder_constant(decoder, 0, false);
-    const LaneRow *sum = decoder_row(decoder, "%s.b%d", subtracts ? "subc" : "addc", type->bits);
-    const LaneRow *overflow = decoder_row(decoder, "%s.b%d", subtracts ? "borrow" : "carry", type->bits);
-    Reg carry = writes ? decoder_emit_row(decoder, overflow, NEW_REG, inputs) : flag;
-    decoder_emit_row(decoder, sum, decoder_output(decoder, decoder_operand(decoder, 0), type->name), inputs);
-    decoder_compute(decoder, "keep.carry", flag, carry);
+    if (chained) inputs[1] = decoder_emit_row(decoder, form->row, NEW_REG, inputs + 1);
+    Reg result = decoder_emit_row(decoder, form->row, NEW_REG, inputs);
+    decoder_round(decoder, form->rounding);
+    if (form->row->unit == UNIT_FP32 || form->row->unit == UNIT_FP64)
+        decoder_last(decoder)->flops = (uint32_t)count_flops(decoder->name) << string_ends_with(form->type, "x2");
+    if (form->xor_signs) result = decoder_step(decoder, "xorsign", form->type, result, given[0], given[1]);
+    if (form->flush) result = decoder_flush(decoder, form->type, result);
+    return form->clamp ? decoder_step(decoder, form->clamp, form->type, result) : result;
 }
 
 void decode_arithmetic(Decoder *decoder) {
@@ -56,35 +106,15 @@ void decode_arithmetic(Decoder *decoder) {
         decode_carry(decoder);
         return;
     }
-    const char *rounding = decoder_take_any(decoder, "rn rz rm rp"), *clamp = NULL;
-    const LaneRow *row = find_row(decoder);
-    bool flush = false;
-    if (!row) {
-        flush = decoder_take(decoder, "ftz");
-        clamp = decoder_take_any(decoder, "sat relu");
-        row = find_row(decoder);
-    }
-    /* From sm_100, these may take a third value. */
-    bool chained = decoder->instruction->operand_count == 4 && string_among(decoder->name, "min max");
-    if (!row || !decoder->modifier_count || decoder->instruction->operand_count != 1U + row->arity + chained) {
+    Form form = take_form(decoder);
+    /* From sm_100 these may take a third value, and then .abs comes without .xorsign. */
+    bool chained = decoder->instruction->operand_count == 4 && string_among(decoder->name, "min max") &&
+                   string_equals(form.type, "f32");
+    if (!form.row || string_among(decoder->name, STEPS) || form.xor_signs != (form.absolute && !chained)) {
         decoder_fail(decoder, "");
         return;
     }
-    const char *type = decoder->modifiers[decoder->modifier_count - 1];
-    decoder->modifier_count = 0;
-
-    Reg inputs[4] = {0};
-    for (size_t i = 0; i + 1 < decoder->instruction->operand_count; i++) {
-        const char *input_type = operand_type(row, chained ? 1 : i + 1, type);
-        inputs[i] = decoder_input(decoder, decoder_operand(decoder, i + 1), input_type);
-        if (flush) inputs[i] = decoder_flush(decoder, type, inputs[i]);
-    }
-    if (chained) inputs[1] = decoder_emit_row(decoder, row, NEW_REG, inputs + 1);
-    Reg result = decoder_emit_row(decoder, row, NEW_REG, inputs);
-    decoder_round(decoder, rounding);
-    if (row->unit == UNIT_FP32 || row->unit == UNIT_FP64)
-        decoder_last(decoder)->flops = (uint16_t)(count_flops(decoder->name) * (string_ends_with(type, "x2") ? 2 : 1));
-    if (flush) result = decoder_flush(decoder, type, result);
-    if (clamp) result = decoder_emit_row(decoder, decoder_row(decoder, "%s.%s", clamp, type), NEW_REG, &result);
-    decoder_move(decoder, decoder_output(decoder, decoder_operand(decoder, 0), operand_type(row, 0, type)), result);
+    size_t count = form.row->arity + chained;
+    decoder_expect_operands(decoder, 1 + count);
+    decoder_finish(decoder, operand_type(&form, 0), compute(decoder, &form, count));
 }

@@ -1,5 +1,5 @@
-/* setp, set and selp (PTX ISA, sections 9.7.6 and 9.7.7). */
-#include "evaluator/emulator/instructions/instructions.h"
+/* setp, set, selp and slct (PTX ISA, sections 9.7.6 and 9.7.7). */
+#include "evaluator/emulator/arithmetic/steps.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -32,8 +32,7 @@ static Reg compare(Decoder *decoder, const Comparison *comparison, bool upper) {
 
 static Reg combine(Decoder *decoder, const Comparison *comparison, Reg holds) {
     if (!comparison->combine) return holds;
-    Reg inputs[4] = {holds, decoder_input(decoder, decoder_operand(decoder, 3), "pred")};
-    return decoder_emit_row(decoder, decoder_row(decoder, "%s.pred", comparison->combine), NEW_REG, inputs);
+    return decoder_step(decoder, comparison->combine, "pred", holds, decoder_source(decoder, 3, "pred"));
 }
 
 static uint32_t truth_bits(const PtxType *type, bool half_each) {
@@ -48,11 +47,12 @@ static void set_value(Decoder *decoder, const Comparison *comparison, const PtxT
         halves[i] = decoder_compute(decoder, "and.b32", NEW_REG,
                                     combine(decoder, comparison, compare(decoder, comparison, i)), truth);
     Reg value = pair ? decoder_compute(decoder, "join.b32", NEW_REG, halves[0], halves[1]) : halves[0];
-    decoder_move(decoder, decoder_output(decoder, decoder_operand(decoder, 0), type->name), value);
+    decoder_finish(decoder, type->name, value);
 }
 
 static void set_predicates(Decoder *decoder, const Comparison *comparison) {
     const PtxOperand *results = decoder_operand(decoder, 0);
+    if (results->kind == PTX_LIST) decoder_fail(decoder, "");
     Reg holds = compare(decoder, comparison, false), first = combine(decoder, comparison, holds);
     if (operand_length(results) == 2) {
         Reg second = is_pair(comparison->type) ? compare(decoder, comparison, true)
@@ -63,28 +63,52 @@ static void set_predicates(Decoder *decoder, const Comparison *comparison) {
     decoder_move(decoder, decoder_output(decoder, decoder_item(decoder, results, 0), "pred"), first);
 }
 
+/* Unsigned types have a second name for each order. */
+static const char *take_relation(Decoder *decoder, const PtxType *type) {
+    static const char *const SYNONYMS[][2] = {{"lo", "lt"}, {"ls", "le"}, {"hi", "gt"}, {"hs", "ge"}};
+    for (size_t i = 0; i < COUNT_OF(SYNONYMS) && type->class == 'u'; i++)
+        if (decoder_take(decoder, SYNONYMS[i][0])) return SYNONYMS[i][1];
+    return decoder_take_any(decoder,
+                            type->class == 'b' ? "eq ne" : "eq ne lt le gt ge equ neu ltu leu gtu geu num nan");
+}
+
+static bool can_hold_truth(const PtxType *type, const PtxType *compared) {
+    if (is_pair(compared)) return type == compared || string_among(type->name, "u32 s32");
+    return string_among(type->name, "u16 s16 u32 s32 f16 bf16 f32");
+}
+
 void decode_compare(Decoder *decoder) {
-    Comparison comparison = {
-        .relation = decoder_take_any(decoder, "eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan")};
+    const PtxType *result_type = string_equals(decoder->name, "set") ? decoder_take_type(decoder) : NULL;
+    Comparison comparison = {.type = decoder_take_type(decoder)};
+    comparison.relation = take_relation(decoder, comparison.type);
     comparison.combine = decoder_take_any(decoder, "and or xor");
     comparison.flush = decoder_take(decoder, "ftz");
-    const PtxType *result_type = string_equals(decoder->name, "set") ? decoder_take_type(decoder) : NULL;
-    comparison.type = decoder_take_type(decoder);
-    for (size_t i = 0; i < 2; i++)
-        comparison.sides[i] = decoder_input(decoder, decoder_operand(decoder, i + 1), comparison.type->name);
-    if (!comparison.relation)
+    if (!comparison.relation || (result_type && !can_hold_truth(result_type, comparison.type)))
         decoder_fail(decoder, "");
-    else if (result_type)
+    decoder_expect_operands(decoder, comparison.combine ? 4 : 3);
+    if (decoder->failed) return;
+    for (size_t i = 0; i < 2; i++) comparison.sides[i] = decoder_source(decoder, i + 1, comparison.type->name);
+    if (result_type)
         set_value(decoder, &comparison, result_type);
     else
         set_predicates(decoder, &comparison);
 }
 
+/* Whether the third input of slct is at least 0. */
+static Reg sign_condition(Decoder *decoder) {
+    Comparison comparison = {
+        .relation = "ge", .type = decoder_take_type(decoder), .flush = decoder_take(decoder, "ftz")};
+    if (!string_among(comparison.type->name, "s32 f32")) decoder_fail(decoder, "");
+    comparison.sides[0] = decoder_source(decoder, 3, comparison.type->name);
+    comparison.sides[1] = decoder_constant(decoder, 0, false);
+    return compare(decoder, &comparison, false);
+}
+
 void decode_select(Decoder *decoder) {
     const PtxType *type = decoder_take_type(decoder);
-    Reg chosen = decoder_input(decoder, decoder_operand(decoder, 1), type->name);
-    Reg other = decoder_input(decoder, decoder_operand(decoder, 2), type->name);
-    Reg condition = decoder_input(decoder, decoder_operand(decoder, 3), "pred");
-    decoder_compute(decoder, type->bits == 64 ? "selp.b64" : "selp.b32",
-                    decoder_output(decoder, decoder_operand(decoder, 0), type->name), chosen, other, condition);
+    decoder_expect_operands(decoder, 4);
+    Reg chosen = decoder_source(decoder, 1, type->name), other = decoder_source(decoder, 2, type->name);
+    Reg condition = string_equals(decoder->name, "slct") ? sign_condition(decoder) : decoder_source(decoder, 3, "pred");
+    Reg result = decoder_step(decoder, "selp", type->bits == 64 ? "b64" : "b32", chosen, other, condition);
+    decoder_finish(decoder, type->name, result);
 }

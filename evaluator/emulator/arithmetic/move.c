@@ -1,5 +1,5 @@
 /* mov (PTX ISA, section 9.7.9). */
-#include "evaluator/emulator/instructions/instructions.h"
+#include "evaluator/emulator/arithmetic/steps.h"
 
 static const char *bits_type(int bits) { return bits == 64 ? "b64" : bits == 32 ? "b32" : bits == 16 ? "b16" : "b8"; }
 
@@ -21,8 +21,26 @@ static void unpack(Decoder *decoder, const PtxOperand *items, size_t count, int 
     }
 }
 
+/* mov.v2 and mov.v4 read every element before they write any. */
+static void move_vector(Decoder *decoder, const PtxType *type, size_t count) {
+    const PtxOperand *to = decoder_operand(decoder, 0), *from = decoder_operand(decoder, 1);
+    if (operand_length(to) != count || operand_length(from) != count) decoder_fail(decoder, "");
+    Reg values[4];
+    for (size_t i = 0; i < count; i++)
+        values[i] = decoder_step(decoder, "mov", type->bits == 64 ? "b64" : "b32",
+                                 decoder_input(decoder, decoder_item(decoder, from, i), type->name));
+    for (size_t i = 0; i < count; i++)
+        decoder_move(decoder, decoder_output(decoder, decoder_item(decoder, to, i), type->name), values[i]);
+}
+
 void decode_move(Decoder *decoder) {
     const PtxType *type = decoder_take_type(decoder);
+    decoder_expect_operands(decoder, 2);
+    const char *vector = decoder_take_any(decoder, "v2 v4");
+    if (vector) {
+        move_vector(decoder, type, string_equals(vector, "v2") ? 2 : 4);
+        return;
+    }
     const PtxOperand *to = decoder_operand(decoder, 0), *from = decoder_operand(decoder, 1);
     size_t parts = operand_length(to) * operand_length(from);
     bool both_vectors = operand_length(to) > 1 && operand_length(from) > 1;

@@ -8,7 +8,11 @@
 #define INSTRUCTIONS(X)                                                                                                \
     X("addc subc madc", decode_carry)                                                                                  \
     X("setp set", decode_compare)                                                                                      \
-    X("selp", decode_select)                                                                                           \
+    X("lop3", decode_logic_table)                                                                                      \
+    X("vadd vsub vabsdiff vmin vmax vshl vshr vmad vset vadd2 vsub2 vavrg2 vabsdiff2 vmin2 vmax2 vset2 "               \
+      "vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4",                                                                \
+      decode_video)                                                                                                    \
+    X("selp slct", decode_select)                                                                                      \
     X("mov", decode_move)                                                                                              \
     X("cvt", decode_convert)                                                                                           \
     X("cvta", decode_convert_address)                                                                                  \

@@ -21,21 +21,40 @@ SCALAR uint32_t divide_u32(uint32_t a, uint32_t b) { return b ? (uint32_t)((doub
 SCALAR uint64_t divide_u64(uint64_t a, uint64_t b) { return b ? a / b : UINT64_MAX; }
 SCALAR uint64_t divide_s64(int64_t a, int64_t b) { return b == -1 ? -(uint64_t)a : b ? (uint64_t)(a / b) : UINT64_MAX; }
 
-SCALAR uint32_t low_bits(uint32_t count) { return count < 32 ? (1U << (count & 31)) - 1 : UINT32_MAX; }
-SCALAR uint64_t low_bits_64(uint32_t count) { return count < 64 ? (1ULL << (count & 63)) - 1 : UINT64_MAX; }
+SCALAR int32_t saturate_s32(int64_t a) { return (int32_t)MOST(LEAST(a, INT32_MAX), INT32_MIN); }
 
-SCALAR uint64_t extract_unsigned(uint64_t a, uint32_t start, uint32_t length) {
-    return (start & 255) < 64 ? a >> (start & 63) & low_bits_64(length & 255) : 0;
+/* Bit fields of any start and length. One that runs past the top is filled with the sign. */
+#define BIT_FIELDS(N)                                                                                                  \
+    SCALAR uint##N##_t low_bits_##N(uint32_t count) {                                                                  \
+        return count < (N) ? ~(UINT##N##_MAX << count % (N)) : UINT##N##_MAX;                                          \
+    }                                                                                                                  \
+    SCALAR uint##N##_t extract_u##N(uint##N##_t a, uint32_t start, uint32_t length) {                                  \
+        return start < (N) ? a >> start % (N)&low_bits_##N(length) : 0;                                                \
+    }                                                                                                                  \
+    SCALAR int##N##_t extract_s##N(int##N##_t a, uint32_t start, uint32_t length) {                                    \
+        uint32_t top = (N)-1, unused = ((N)-LEAST(length, N)) & top;                                                   \
+        return length ? (int##N##_t)((uint##N##_t)(a >> LEAST(start, top)) << unused) >> unused : 0;                   \
+    }                                                                                                                  \
+    SCALAR uint##N##_t insert_##N(uint##N##_t field, uint##N##_t into, uint32_t start, uint32_t length) {              \
+        uint##N##_t mask = start < (N) ? low_bits_##N(length) << start % (N) : 0;                                      \
+        return (into & ~mask) | (field << start % (N)&mask);                                                           \
+    }
+BIT_FIELDS(32)
+BIT_FIELDS(64)
+
+/* A field that lies within the word. */
+SCALAR int32_t extend_field(uint32_t a, int start, int length, bool is_signed) {
+    uint32_t top = a << (32 - start - length);
+    return is_signed ? (int32_t)top >> (32 - length) : (int32_t)(top >> (32 - length));
 }
 
-SCALAR int64_t extract_signed(int64_t a, uint32_t start, uint32_t length) {
-    uint32_t unused = 64 - LEAST(length & 255, 64);
-    return unused < 64 ? (int64_t)((uint64_t)(a >> LEAST(start & 255, 63)) << unused) >> unused : 0;
+SCALAR int64_t product_24(uint32_t a, uint32_t b, bool is_signed) {
+    return (int64_t)extend_field(a, 0, 24, is_signed) * extend_field(b, 0, 24, is_signed);
 }
 
-SCALAR uint64_t insert_bits(uint64_t field, uint64_t into, uint32_t start, uint32_t length) {
-    uint64_t mask = (start & 255) < 64 ? low_bits_64(length & 255) << (start & 63) : 0;
-    return (into & ~mask) | (field << (start & 63) & mask);
+/* The word that starts at bit `start` of the pair, which is at most 32. */
+SCALAR uint32_t funnel(uint32_t low, uint32_t high, uint32_t start) {
+    return bits_select(start == 32, high, low >> (start & 31) | high << 1 << (~start & 31));
 }
 
 SCALAR uint64_t reverse_bits(uint64_t a) {
@@ -68,47 +87,64 @@ SCALAR uint32_t permute(uint32_t a, uint32_t b, uint32_t c) {
            permute_byte(a, b, c >> 12) << 24;
 }
 
+SCALAR uint32_t mix_bits(uint32_t mask, uint32_t set, uint32_t clear) { return clear ^ (mask & (set ^ clear)); }
+
+/* The low four bits of a table, for `b` and `c`. */
+SCALAR uint32_t logic_half(uint32_t b, uint32_t c, uint32_t table) {
+    return mix_bits(b, mix_bits(c, -(table >> 3 & 1), -(table >> 2 & 1)), mix_bits(c, -(table >> 1 & 1), -(table & 1)));
+}
 SCALAR uint32_t logic_table(uint32_t a, uint32_t b, uint32_t c, uint32_t table) {
-    uint32_t result = 0;
-    for (uint32_t row = 0; row < 8; row++)
-        result |= -(table >> row & 1) & (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
-    return result;
+    return mix_bits(a, logic_half(b, c, table >> 4), logic_half(b, c, table));
 }
 
-SCALAR uint32_t dot_bytes(uint32_t a, bool a_signed, uint32_t b, bool b_signed, uint32_t sum) {
-    for (int shift = 0; shift < 32; shift += 8) {
-        int32_t x = (int32_t)(a >> shift & 255), y = (int32_t)(b >> shift & 255);
-        sum += (uint32_t)((a_signed ? (x ^ 128) - 128 : x) * (b_signed ? (y ^ 128) - 128 : y));
-    }
-    return sum;
+/* Field `i` of `a`, of `bits` bits, times byte `i` of `b`. */
+SCALAR uint32_t dot_term(uint32_t a, bool a_signed, int bits, uint32_t b, bool b_signed, int i) {
+    return (uint32_t)(extend_field(a, bits * i, bits, a_signed) * extend_field(b, 8 * i, 8, b_signed));
+}
+SCALAR uint32_t dot_bytes(uint32_t a, bool a_signed, uint32_t b, bool b_signed) {
+    return dot_term(a, a_signed, 8, b, b_signed, 0) + dot_term(a, a_signed, 8, b, b_signed, 1) +
+           dot_term(a, a_signed, 8, b, b_signed, 2) + dot_term(a, a_signed, 8, b, b_signed, 3);
+}
+SCALAR uint32_t dot_halves(uint32_t a, bool a_signed, uint32_t b, bool b_signed) {
+    return dot_term(a, a_signed, 16, b, b_signed, 0) + dot_term(a, a_signed, 16, b, b_signed, 1);
 }
 
-/* The two halves of `a`, times the two low bytes of `b`. */
-SCALAR uint32_t dot_halves(uint32_t a, uint32_t b, bool is_signed, uint32_t sum) {
-    for (int i = 0; i < 2; i++) {
-        int32_t x = (int32_t)(a >> 16 * i & 0xffff), y = (int32_t)(b >> 8 * i & 255);
-        sum += (uint32_t)(is_signed ? ((x ^ 0x8000) - 0x8000) * ((y ^ 128) - 128) : x * y);
-    }
-    return sum;
+/* Compilers turn `?:` into branches that they then cannot always vectorise. */
+SCALAR float choose(bool condition, float chosen, float other) {
+    return float_from_bits(bits_select(condition, float_bits(chosen), float_bits(other)));
 }
 
-/* A NaN loses to a number, and -0 is less than +0. */
+#define CANONICAL_NAN float_from_bits(0x7fffffff)
+
+/* A NaN loses to a number, and -0 is less than +0. LEAST and MOST give their second argument for a tie or a NaN. */
 SCALAR float least_f32(float a, float b) {
-    return a == b ? float_from_bits(float_bits(a) | float_bits(b)) : a < b || b != b ? a : b;
+    return choose(a == b, float_from_bits(float_bits(a) | float_bits(b)), choose(b != b, a, LEAST(a, b)));
 }
 SCALAR float most_f32(float a, float b) {
-    return a == b ? float_from_bits(float_bits(a) & float_bits(b)) : a > b || b != b ? a : b;
+    return choose(a == b, float_from_bits(float_bits(a) & float_bits(b)), choose(b != b, a, MOST(a, b)));
 }
 SCALAR double least_f64(double a, double b) {
-    return a == b ? double_from_bits(double_bits(a) | double_bits(b)) : a < b || b != b ? a : b;
+    return a == b ? double_from_bits(double_bits(a) | double_bits(b)) : (a < b) | (b != b) ? a : b;
 }
 SCALAR double most_f64(double a, double b) {
-    return a == b ? double_from_bits(double_bits(a) & double_bits(b)) : a > b || b != b ? a : b;
+    return a == b ? double_from_bits(double_bits(a) & double_bits(b)) : (a > b) | (b != b) ? a : b;
+}
+SCALAR float least_or_nan(float a, float b) { return choose(isunordered(a, b), CANONICAL_NAN, least_f32(a, b)); }
+SCALAR float most_or_nan(float a, float b) { return choose(isunordered(a, b), CANONICAL_NAN, most_f32(a, b)); }
+
+/* Gives a `magnitude` the sign that the product of `a` and `b` would have, unless it is a NaN. */
+SCALAR float xor_signs(float magnitude, float a, float b) {
+    uint32_t sign = (float_bits(a) ^ float_bits(b)) & 1U << 31;
+    return choose(magnitude != magnitude, magnitude, float_from_bits(float_bits(magnitude) | sign));
 }
 
-SCALAR float flush(float a) { return fabsf(a) < 0x1p-126f ? copysignf(0, a) : a; }
-SCALAR float saturate(float a) { return a > 0 ? LEAST(a, 1.0f) : 0; }
-SCALAR float rectify(float a) { return a < 0 ? 0 : a; }
+SCALAR float flush(float a) {
+    return float_from_bits(float_bits(a) & bits_select(fabsf(a) < 0x1p-126f, 1U << 31, UINT32_MAX));
+}
+SCALAR uint32_t flush_half(uint32_t a) { return bits_select((int)(a & 0x7c00), a, a & 0x8000); }
+SCALAR float rectify(float a) { return choose(a != a, CANONICAL_NAN, MOST(a, 0)); }
+/* A NaN stays. */
+SCALAR float limit(float a, float largest) { return choose(fabsf(a) > largest, copysignf(largest, a), a); }
 
 SCALAR float low_float(uint64_t pair) { return float_from_bits((uint32_t)pair); }
 SCALAR float high_float(uint64_t pair) { return float_from_bits((uint32_t)(pair >> 32)); }
@@ -117,25 +153,31 @@ SCALAR uint64_t fma_pairs(uint64_t a, uint64_t b, uint64_t c) {
     return pair_of(fmaf(low_float(a), low_float(b), low_float(c)), fmaf(high_float(a), high_float(b), high_float(c)));
 }
 
-SCALAR float power_of_two(int32_t exponent) { return float_from_bits((uint32_t)(exponent + 127) << 23); }
-
-/* Within the 2 ulp that ex2.approx promises: the Taylor series of 2^f on [-1/2, 1/2], to the seventh power. */
-SCALAR float exp2_approximate(float a) {
-    float x = a > -151 ? LEAST(a, 129.0f) : -151, whole = (x + 0x1.8p23f) - 0x1.8p23f, f = x - whole;
-    float sum = ((1.5252734e-5f * f + 1.5403530e-4f) * f + 1.3333558e-3f) * f + 9.6181291e-3f;
-    sum = (((sum * f + 5.5504109e-2f) * f + 2.4022651e-1f) * f + 6.9314718e-1f) * f + 1;
-    int32_t exponent = (int32_t)whole, half = exponent / 2;
-    return a != a ? a : sum * power_of_two(half) * power_of_two(exponent - half);
+/* To ten explicit bits, after adding `bias` to those that are dropped. */
+SCALAR float round_to_tf32(float a, uint32_t bias) {
+    return float_from_bits(bits_select(a != a, 0x7fffffff, float_bits(a) + bias) & ~0x1fffU);
 }
 
-/* To ten explicit bits, ties away from zero. */
-SCALAR float round_to_tf32(float a) { return a != a ? a : float_from_bits((float_bits(a) + 0x1000) & ~0x1fffU); }
-
-/* Rounds to odd, after which rounding to a narrower type is as if done once. */
+/* Rounding to odd truncates, and sets the last bit if anything was lost. Rounding that result to a type at least two
+ * bits narrower is as if done once (Boldo and Melquiond, 2008). */
 SCALAR float narrow_to_odd(double a) {
     float nearest = (float)a;
-    uint32_t bits = float_bits(nearest) - (fabs((double)nearest) > fabs(a));
-    return a != a || nearest == a ? nearest : float_from_bits(bits | 1);
+    double lost = fabs(a) - fabs((double)nearest);
+    return float_from_bits((float_bits(nearest) - (lost < 0)) | ((lost < 0) | (lost > 0)));
+}
+
+/* Knuth's TwoSum gives what the addition lost. */
+#define ADD_TO_ODD(T, type, bits_type, f)                                                                              \
+    SCALAR type add_to_odd_##T(type a, type b) {                                                                       \
+        type sum = a + b, part = sum - a, lost = ((a - (sum - part)) + (b - part)) * copysign##f(1, sum);              \
+        return type##_from_bits((type##_bits(sum) - (bits_type)(lost < 0)) | (bits_type)(fabs##f(lost) > 0));          \
+    }
+ADD_TO_ODD(f32, float, uint32_t, f)
+ADD_TO_ODD(f64, double, uint64_t, )
+
+/* An integer of either sign, to at most the 53 bits of a double. */
+SCALAR uint64_t shorten_to_odd(uint64_t a, uint64_t magnitude) {
+    return magnitude >> 53 ? (a | ((a & 0x7ff) + 0x7ff)) & ~0x7ffULL : a;
 }
 
 /* Moves a 16-bit float, rounded to `nearest`, to the neighbour of `exact` that is down (-1), inward (0) or up (1). */
