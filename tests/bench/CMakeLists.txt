@@ -15,3 +15,8 @@ if(OPENCL_FOUND)
     whet_bench(opencl whet_common PkgConfig::OPENCL)
     set_target_properties(bench_opencl PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
+
+add_executable(bench_products products.c)
+target_link_libraries(bench_products PRIVATE whet_test_rig)
+target_compile_definitions(bench_products PRIVATE TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
+target_compile_options(bench_products PRIVATE -ffp-contract=fast)
