@@ -62,6 +62,7 @@ static void report_error(char *const *words, const Error *error) {
 
 int main(int argc, char **argv) {
     if (argc == 2 && string_equals(argv[1], JOB_COMMAND)) return job_serve();
+    if (argc == 2 && string_equals(argv[1], JOB_ZYGOTE_COMMAND)) return job_serve_many();
     signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, children would leave no exit status */
     Error error;
     Status status = dispatch(argv + 1, &error);

@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MILLISECONDS = 25, STREAM_COUNT = 3 };
+enum { POLL_MILLISECONDS = 25 };
 
 /* The warden leads the child's group. Its stdin is a pipe that only whet holds, so its read ends when whet does.
  * PR_SET_PDEATHSIG would miss the child's own children. While it lives, the group's id cannot be reused. */
@@ -29,17 +29,18 @@ static void close_once(int *descriptor) {
 }
 
 /* A `group` of 0 is a new one. Sets errno and gives 0 on failure. */
-static pid_t spawn(const char *const *arguments, const char *const *environment, const int streams[STREAM_COUNT],
-                   pid_t group) {
+static pid_t spawn(const char *const *arguments, const char *const *environment, const int streams[PROCESS_STREAMS],
+                   const int *descriptor, pid_t group) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    for (int i = 0; i < PROCESS_STREAMS; i++) {
         if (streams[i] >= 0)
             posix_spawn_file_actions_adddup2(&actions, streams[i], i);
         else
             posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_RDWR, 0);
     }
-    posix_spawn_file_actions_addclosefrom_np(&actions, STREAM_COUNT);
+    if (descriptor) posix_spawn_file_actions_adddup2(&actions, *descriptor, PROCESS_DESCRIPTOR);
+    posix_spawn_file_actions_addclosefrom_np(&actions, PROCESS_STREAMS + (descriptor != NULL));
 
     sigset_t signals;
     sigfillset(&signals);
@@ -62,7 +63,7 @@ static bool start_warden(Process *process) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return false;
     process->lifeline = ends[1];
-    process->warden = spawn(WARDEN, (const char *const[]){NULL}, (int[]){ends[0], -1, -1}, 0);
+    process->warden = spawn(WARDEN, (const char *const[]){NULL}, (int[]){ends[0], -1, -1}, NULL, 0);
     close(ends[0]);
     return process->warden != 0;
 }
@@ -82,12 +83,14 @@ static bool open_output(int *ours, int *theirs) {
 }
 
 static bool start_child(Process *process, const ProcessOptions *options) {
-    int streams[STREAM_COUNT] = {-1, -1, -1};
+    int streams[PROCESS_STREAMS] = {-1, -1, -1};
     const char *const *environment = options->environment ? options->environment : (const char *const *)environ;
     if (open_input(options->input, &streams[0]) && open_output(&process->output_pipe, &streams[1]) &&
         open_output(&process->log_pipe, &streams[2]))
-        process->child = spawn(options->arguments, environment, streams, process->warden);
-    for (int i = 0; i < STREAM_COUNT; i++) close_once(&streams[i]);
+        process->child = options->start
+                             ? options->start(options->context, streams, process->warden)
+                             : spawn(options->arguments, environment, streams, options->descriptor, process->warden);
+    for (int i = 0; i < PROCESS_STREAMS; i++) close_once(&streams[i]);
     return process->child != 0;
 }
 

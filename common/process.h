@@ -6,6 +6,8 @@
 
 #include <sys/types.h>
 
+enum { PROCESS_STREAMS = 3, PROCESS_DESCRIPTOR = 3 };
+
 typedef struct {
     const char *const *arguments;   /* ends with NULL; the first names the program, which is looked for in PATH */
     const char *const *environment; /* ends with NULL; NULL for whet's own */
@@ -13,6 +15,10 @@ typedef struct {
     double seconds;                 /* a limit of 0 is no limit */
     size_t memory_bytes;            /* resident and not backed by a file; address space is free */
     size_t output_bytes;
+    const int *descriptor; /* optional: the child has it as PROCESS_DESCRIPTOR */
+    /* Optional, in place of running the program: makes a child of this process, in that group. Gives 0 on failure. */
+    pid_t (*start)(void *context, const int streams[PROCESS_STREAMS], pid_t group);
+    void *context;
 } ProcessOptions;
 
 typedef enum {

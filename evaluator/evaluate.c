@@ -40,7 +40,8 @@ static bool compile_candidate(Evaluation *evaluation) {
     }
     Diagnostics diagnostics;
     char *signature = problem_signature(request->problem);
-    audit->candidate = binary_compile(request->source, signature, &request->target->hardware, &diagnostics);
+    audit->candidate =
+        binary_compile_with(request->precompiled, request->source, signature, &request->target->hardware, &diagnostics);
     free(signature);
     for (size_t i = 0; i < diagnostics.count; i++) audit_reject(audit, &diagnostics.faults[i]);
     if (!audit->candidate) return false;

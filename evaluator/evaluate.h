@@ -2,6 +2,7 @@
  * this only in a worker (harness/workers). */
 #pragma once
 
+#include "evaluator/compile/binary.h"
 #include "evaluator/hardware/target.h"
 #include "evaluator/verdict.h"
 #include "problems/problem.h"
@@ -17,6 +18,9 @@ typedef struct {
     bool quick;
     uint64_t seed; /* for inputs and check sizes */
     int threads;   /* for the emulator; at least 1 */
+    /* Optional: work done beforehand, for this problem, allowance and target. It changes no verdict. */
+    Binary *oracle;
+    const LentFile *precompiled;
     /* Optional. Called as each stage starts, with the verdict so far, so that a crash or a hang can be placed.
      * `on_gpu` says that the candidate's own code is about to run on a GPU, where only a time limit can stop it. */
     void (*on_stage)(void *context, const char *stage, bool on_gpu, const Verdict *verdict);

@@ -5,19 +5,24 @@
 
 #include <stdlib.h>
 
+Binary *oracle_compile(const Request *request, Diagnostics *diagnostics) {
+    char *source = reference_oracle(request->problem, request->allowance);
+    Binary *binary = binary_compile(source, NULL, &request->target->hardware, diagnostics);
+    free(source);
+    return binary;
+}
+
 static void *compile(void *argument) {
     Oracle *oracle = argument;
-    const Request *request = oracle->request;
-    char *source = reference_oracle(request->problem, request->allowance);
-    oracle->binary = binary_compile(source, NULL, &request->target->hardware, &oracle->diagnostics);
+    oracle->binary = oracle_compile(oracle->request, &oracle->diagnostics);
     oracle->compiled = true;
-    free(source);
     return NULL;
 }
 
 void oracle_start(Oracle *oracle, const Request *request) {
-    *oracle = (Oracle){.request = request};
-    oracle->running = request->threads > 1 && pthread_create(&oracle->thread, NULL, compile, oracle) == 0;
+    *oracle = (Oracle){.request = request, .compiled = request->oracle != NULL, .binary = request->oracle};
+    oracle->running =
+        !request->oracle && request->threads > 1 && pthread_create(&oracle->thread, NULL, compile, oracle) == 0;
 }
 
 static void join(Oracle *oracle) {
@@ -36,5 +41,5 @@ Binary *oracle_wait(Oracle *oracle, Fault *fault) {
 
 void oracle_free(Oracle *oracle) {
     join(oracle);
-    binary_free(oracle->binary);
+    if (!oracle->request->oracle) binary_free(oracle->binary);
 }

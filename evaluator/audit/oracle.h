@@ -14,6 +14,9 @@ typedef struct {
     Diagnostics diagnostics;
 } Oracle;
 
+/* For Request.oracle. The caller frees the result with binary_free. */
+Binary *oracle_compile(const Request *request, Diagnostics *diagnostics);
+
 /* The caller calls oracle_free. */
 void oracle_start(Oracle *oracle, const Request *request);
 /* The oracle owns the result. */

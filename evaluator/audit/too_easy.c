@@ -2,6 +2,7 @@
 
 #include "evaluator/audit/audit.h"
 #include "evaluator/audit/compare.h"
+#include "evaluator/audit/oracle.h"
 #include "evaluator/audit/sizes.h"
 #include "evaluator/audit/trial.h"
 #include "evaluator/emulator/lanes/lanes.h"
@@ -227,9 +228,7 @@ bool too_easy_audit(const Request *request, Verdict *verdict, Error *error) {
 
     Audit audit = {.request = request, .random = {request->seed}, .verdict = verdict};
     Diagnostics diagnostics;
-    char *source = reference_oracle(request->problem, request->allowance);
-    audit.oracle = binary_compile(source, NULL, &request->target->hardware, &diagnostics);
-    free(source);
+    audit.oracle = oracle_compile(request, &diagnostics);
     if (audit.oracle)
         run_oracle(&audit);
     else if (!trial_blame_oracle(diagnostics.faults))

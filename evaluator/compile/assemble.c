@@ -3,18 +3,12 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "evaluator/compile/binary.h"
-#include "evaluator/confine/confine.h"
+#include "evaluator/compile/cut.h"
 
 #include <nvJitLink.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Line ends stay, so that the assembler's line numbers hold for the whole text. */
-static void blank(char *text, size_t start, size_t end) {
-    for (size_t i = start; i < end; i++)
-        if (text[i] != '\n') text[i] = ' ';
-}
 
 static bool check_external(const PtxFunction *function, Fault *fault) {
     if (function->defined || string_among(function->name, "vprintf __assertfail malloc free")) return true;
@@ -33,27 +27,18 @@ static char *device_text(const PtxModule *module, Fault *fault) {
     for (size_t i = 0; i < module->variable_count; i++) variables[i] = !module->variables[i].relocation_count;
     ptx_mark_reachable(module, functions, variables);
 
-    char *text = memory_copy_string(module->text);
     bool complete = true;
-    for (size_t i = 0; i < module->function_count && complete; i++) {
-        const PtxFunction *function = &module->functions[i];
-        complete = !functions[i] || check_external(function, fault);
-        if (functions[i]) continue;
-        blank(text, function->declaration_start, function->declaration_end);
-        blank(text, function->text_start, function->text_end);
-    }
-    for (size_t i = 0; i < module->variable_count; i++) {
-        const PtxVariable *variable = &module->variables[i];
-        if (!variables[i])
-            blank(text, variable->text_start, variable->text_end);
-        else if (!variable->external && string_starts_with(text + variable->text_start, ".extern"))
-            blank(text, variable->text_start, variable->text_start + strlen(".extern"));
+    for (size_t i = 0; i < module->function_count && complete; i++)
+        complete = !functions[i] || check_external(&module->functions[i], fault);
+    char *text = complete ? cut_unmarked(module, functions, variables) : NULL;
+    for (size_t i = 0; text && i < module->variable_count; i++) {
+        char *declaration = text + module->variables[i].text_start;
+        if (!module->variables[i].external && string_starts_with(declaration, ".extern"))
+            memset(declaration, ' ', strlen(".extern"));
     }
     free(functions);
     free(variables);
-    if (complete) return text;
-    free(text);
-    return NULL;
+    return text;
 }
 
 /* The number just before `label` in the line, if the line has one. */

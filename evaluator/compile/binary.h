@@ -3,6 +3,7 @@
  * and the memory that they take. */
 #pragma once
 
+#include "evaluator/confine/confine.h"
 #include "evaluator/fault.h"
 #include "evaluator/hardware/hardware.h"
 #include "evaluator/ptx/module.h"
@@ -29,6 +30,9 @@ typedef struct {
 /* Source to PTX. If `signature` is given, `solve` must have it. On failure there is at least one diagnostic.
  * The caller frees the result with binary_free. */
 Binary *binary_compile(const char *source, const char *signature, const Hardware *hardware, Diagnostics *diagnostics);
+/* The same result, sooner if the source begins with the headers that are precompiled (precompiled.h). */
+Binary *binary_compile_with(const LentFile *precompiled, const char *source, const char *signature,
+                            const Hardware *hardware, Diagnostics *diagnostics);
 
 /* PTX to a cubin, and `resources`. Needs no GPU. */
 bool binary_assemble(Binary *binary, const Hardware *hardware, Fault *fault);

@@ -1,95 +1,16 @@
-/* Source to PTX. The whole file, `solve` too, is compiled as device code: with -rdc, NVRTC turns each <<<>>> into two
- * calls of the device runtime, which the launcher's interpreter then answers. */
-#include "common/text.h"
-#include "evaluator/compile/binary.h"
+/* Source to a parsed module, whose `solve` has been checked. */
+#include "common/memory.h"
+#include "evaluator/compile/cut.h"
 #include "evaluator/compile/diagnostics.h"
-#include "evaluator/compile/headers.h"
 #include "evaluator/compile/statics.h"
-#include "evaluator/confine/confine.h"
 
-#include <nvrtc.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* From this version, NVRTC starts the GPU's driver to find its cache. That would fail on a confined thread. */
-enum { FIRST_VERSION_WITH_CACHE = 12090 };
-
-static char *take_text(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
-                       nvrtcResult (*get_text)(nvrtcProgram, char *)) {
-    size_t size = 0;
-    get_size(program, &size);
-    char *text = memory_new(1, size + 1);
-    get_text(program, text);
-    return text;
-}
-
-static nvrtcResult run_nvrtc(nvrtcProgram program, const Hardware *hardware) {
-    char architecture[8], target[32];
-    hardware_architecture(hardware, architecture);
-    snprintf(target, sizeof target, "-arch=compute_%s", architecture);
-    const char *const options[] = {
-        target,
-        "-std=c++17",
-        "-default-device",
-        "-rdc=true",
-        "-lineinfo",
-        "-device-int128",
-        "-w",
-        "--brief-diagnostics=true",
-        ("--pre-include=" HEADERS_PRELUDE),
-        ("-I" WHET_CUDA_INCLUDE),
-        ("-I" WHET_CUDA_INCLUDE "/cccl"),
-        "-no-cache",
-    };
-    bool has_cache = compile_toolkit_version() >= FIRST_VERSION_WITH_CACHE;
-    return nvrtcCompileProgram(program, (int)COUNT_OF(options) - !has_cache, options);
-}
-
-static char *compile_to_ptx(const char *source, const Hardware *hardware, Diagnostics *diagnostics) {
-    Headers headers = headers_collect();
-    nvrtcProgram program = NULL;
-    nvrtcResult result = nvrtcCreateProgram(&program, source, CANDIDATE_FILE, (int)headers.names.count,
-                                            headers.texts.items, headers.names.items);
-    if (result == NVRTC_SUCCESS) result = run_nvrtc(program, hardware);
-    char *ptx = result == NVRTC_SUCCESS ? take_text(program, nvrtcGetPTXSize, nvrtcGetPTX) : NULL;
-    if (!ptx) {
-        char *log = take_text(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
-        diagnostics_from_log(*log ? log : nvrtcGetErrorString(result), diagnostics);
-        /* Any other result is the toolkit's failure, not the candidate's. */
-        if (result != NVRTC_ERROR_COMPILATION) diagnostics->faults[0].kind = FAULT_CRASH;
-        free(log);
-    }
-    nvrtcDestroyProgram(&program);
-    headers_free(&headers);
-    return ptx;
-}
-
-typedef struct {
-    const char *source;
-    const Hardware *hardware;
-    Diagnostics *diagnostics;
-    char *ptx;
-} Compilation;
-
-static void run_compilation(void *context) {
-    Compilation *compilation = context;
-    compilation->ptx = compile_to_ptx(compilation->source, compilation->hardware, compilation->diagnostics);
-}
 
 static bool check_length(const char *ptx, Fault *fault) {
     return strlen(ptx) <= COMPILE_MAX_PTX_BYTES ||
            fault_set(fault, FAULT_LIMIT, 0, "the source compiles to over %d MiB of PTX; unroll and inline less",
                      COMPILE_MAX_PTX_BYTES >> 20);
-}
-
-/* NVRTC would include any file, and quote it in a log that goes to a model. */
-static char *compile_confined(const char *source, const Hardware *hardware, Diagnostics *diagnostics) {
-    Compilation compilation = {source, hardware, diagnostics, NULL};
-    Error error;
-    if (!confine_thread(compile_header_folder(), run_compilation, &compilation, &error))
-        fault_write(&diagnostics->faults[diagnostics->count++], FAULT_CRASH, 0, "%s", error.message);
-    return compilation.ptx;
 }
 
 /* PTX keeps only the parameters' widths: 8 bytes for a tensor and 4 for a size. */
@@ -116,8 +37,13 @@ static bool check_solve(const PtxModule *module, const char *signature, Fault *f
 }
 
 Binary *binary_compile(const char *source, const char *signature, const Hardware *hardware, Diagnostics *diagnostics) {
+    return binary_compile_with(NULL, source, signature, hardware, diagnostics);
+}
+
+Binary *binary_compile_with(const LentFile *precompiled, const char *source, const char *signature,
+                            const Hardware *hardware, Diagnostics *diagnostics) {
     diagnostics->count = 0;
-    char *ptx = statics_translate(compile_confined, source, hardware, diagnostics);
+    char *ptx = statics_translate(source, hardware, precompiled, diagnostics);
     if (!ptx) return NULL;
     Fault *fault = &diagnostics->faults[0];
     PtxModule *module = check_length(ptx, fault) ? ptx_parse(ptx, CANDIDATE_FILE, fault) : NULL;
@@ -128,8 +54,8 @@ Binary *binary_compile(const char *source, const char *signature, const Hardware
         return NULL;
     }
     Binary *binary = memory_new(1, sizeof *binary);
-    binary->module = module;
-    binary->resources = memory_new(module->function_count, sizeof *binary->resources);
+    binary->module = cut_unused_variables(module);
+    binary->resources = memory_new(binary->module->function_count, sizeof *binary->resources);
     return binary;
 }
 
@@ -139,12 +65,4 @@ void binary_free(Binary *binary) {
     free(binary->resources);
     free(binary->cubin);
     free(binary);
-}
-
-const char *compile_header_folder(void) { return WHET_CUDA_INCLUDE; }
-
-int compile_toolkit_version(void) {
-    int major = 0, minor = 0;
-    nvrtcVersion(&major, &minor);
-    return major * 1000 + minor * 10;
 }

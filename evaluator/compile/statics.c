@@ -5,6 +5,7 @@
 #include "evaluator/compile/statics.h"
 
 #include "common/text.h"
+#include "evaluator/compile/nvrtc.h"
 #include "evaluator/compile/source_tokens.h"
 
 #include <stdlib.h>
@@ -197,8 +198,9 @@ static bool add_lines(const Diagnostics *diagnostics, Lines *lines) {
     return lines->count > known;
 }
 
-char *statics_translate(Translate *translate, const char *source, const Hardware *hardware, Diagnostics *diagnostics) {
-    char *ptx = translate(source, hardware, diagnostics);
+char *statics_translate(const char *source, const Hardware *hardware, const LentFile *precompiled,
+                        Diagnostics *diagnostics) {
+    char *ptx = nvrtc_compile(source, hardware, precompiled, diagnostics);
     if (ptx) return ptx;
     Diagnostics latest = *diagnostics;
     Lines lines = {0};
@@ -206,7 +208,7 @@ char *statics_translate(Translate *translate, const char *source, const Hardware
         *diagnostics = latest;
         char *rewritten = rewrite(source, &lines);
         latest.count = 0;
-        ptx = translate(rewritten, hardware, &latest);
+        ptx = nvrtc_compile(rewritten, hardware, precompiled, &latest);
         free(rewritten);
     }
     if (ptx) diagnostics->count = 0;

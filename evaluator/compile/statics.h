@@ -10,8 +10,6 @@
 /* If the module defines this, it initialises the variables outside functions, and must run once before `solve`. */
 #define STATICS_INITIALISER "__whet_initialise"
 
-/* Source to PTX, which the caller frees; or NULL, with diagnostics. */
-typedef char *Translate(const char *source, const Hardware *hardware, Diagnostics *diagnostics);
-
-/* Like `translate`. If no rewriting helps, the diagnostics are about the source as it was given. */
-char *statics_translate(Translate *translate, const char *source, const Hardware *hardware, Diagnostics *diagnostics);
+/* Like nvrtc_compile. If no rewriting helps, the diagnostics are about the source as it was given. */
+char *statics_translate(const char *source, const Hardware *hardware, const LentFile *precompiled,
+                        Diagnostics *diagnostics);

@@ -1,51 +1,15 @@
-/* A question is one packet with a path. An answer is one byte, and a descriptor if the path was allowed. */
+/* A question is one packet with a path. An answer holds a descriptor if the path was allowed. */
 #include "evaluator/confine/broker.h"
 
+#include "common/packet.h"
 #include "evaluator/confine/folder.h"
 
 #include <errno.h>
-#include <stdalign.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-typedef struct {
-    struct msghdr message;
-    struct iovec part;
-    char byte;
-    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-} Answer;
-
-static void prepare(Answer *answer) {
-    *answer = (Answer){
-        .message = {.msg_iov = &answer->part,
-                    .msg_iovlen = 1,
-                    .msg_control = answer->control,
-                    .msg_controllen = sizeof answer->control},
-        .part = {&answer->byte, 1},
-    };
-}
-
-static void send_answer(int socket, int file) {
-    Answer answer;
-    prepare(&answer);
-    struct cmsghdr header = {.cmsg_len = CMSG_LEN(sizeof file), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(answer.control, &header, sizeof header);
-    memcpy(answer.control + CMSG_LEN(0), &file, sizeof file);
-    if (file < 0) answer.message.msg_controllen = 0;
-    sendmsg(socket, &answer.message, MSG_NOSIGNAL);
-}
-
-static int receive_answer(int socket) {
-    Answer answer;
-    prepare(&answer);
-    int file = -1;
-    if (TEMP_FAILURE_RETRY(recvmsg(socket, &answer.message, MSG_CMSG_CLOEXEC)) == 1 && answer.message.msg_controllen)
-        memcpy(&file, answer.control + CMSG_LEN(0), sizeof file);
-    return file;
-}
 
 static _Noreturn void serve(int socket, const char *folder) {
     prctl(PR_SET_NAME, "whet-headers");
@@ -53,7 +17,7 @@ static _Noreturn void serve(int socket, const char *folder) {
     for (ssize_t length; (length = TEMP_FAILURE_RETRY(read(socket, path, PATH_MAX))) > 0;) {
         path[length] = '\0';
         int file = folder_open(folder, path);
-        send_answer(socket, file);
+        packet_send(socket, (Packet){.files = {file}, .file_count = file >= 0});
         if (file >= 0) close(file);
     }
     _exit(0);
@@ -79,7 +43,8 @@ void broker_stop(Broker *broker) {
 int broker_open(Broker *broker, const char *path) {
     pthread_mutex_lock(&broker->turn);
     bool asked = TEMP_FAILURE_RETRY(write(broker->socket, path, strlen(path) + 1)) > 0;
-    int file = asked ? receive_answer(broker->socket) : -1;
+    Packet answer;
+    int file = asked && packet_receive(broker->socket, &answer) && answer.file_count ? answer.files[0] : -1;
     pthread_mutex_unlock(&broker->turn);
     return file;
 }

@@ -19,6 +19,7 @@ typedef struct {
     Filter filter;
     bool all_threads;
     const char *folder;
+    const LentFile *lent;
     ConfinedWork *work;
     void *context;
     Error *error;
@@ -32,7 +33,7 @@ bool confine_is_off(void) {
 
 static bool enter(const Task *task) {
     if (confine_is_off()) return true;
-    if (task->filter != FILTER_GPU_PROCESS) trap_install(task->folder);
+    if (task->filter != FILTER_GPU_PROCESS) trap_install(task->folder, task->lent);
     int cause = filter_load(task->filter, task->all_threads);
     return !cause ||
            error_set(task->error,
@@ -69,7 +70,12 @@ static bool run_in_process(Task *task) {
 }
 
 bool confine_thread(const char *folder, ConfinedWork *work, void *context, Error *error) {
-    Task task = {.filter = FILTER_THREAD, .folder = folder, .work = work, .context = context, .error = error};
+    return confine_thread_with(folder, NULL, work, context, error);
+}
+
+bool confine_thread_with(const char *folder, const LentFile *lent, ConfinedWork *work, void *context, Error *error) {
+    Task task = {
+        .filter = FILTER_THREAD, .folder = folder, .lent = lent, .work = work, .context = context, .error = error};
     return run_on_new_thread(&task);
 }
 

@@ -16,6 +16,17 @@ typedef void ConfinedWork(void *context);
  * except that SIGSYS is taken over, and any number of threads can call this at once. */
 bool confine_thread(const char *folder, ConfinedWork *work, void *context, Error *error);
 
+/* An open file under a name of its own. */
+typedef struct {
+    char path[48];
+    int descriptor;
+    bool writable;
+} LentFile;
+
+/* The same. Unless `lent` is NULL, the thread can also open that, and create files, which are nameless and in memory.
+ */
+bool confine_thread_with(const char *folder, const LentFile *lent, ConfinedWork *work, void *context, Error *error);
+
 /* Confines this process for the rest of its life, so that it can only compute and use the descriptors that it has.
  * Within `work`, confine_thread can still read what is under `folder`. The process must have one thread. */
 bool confine_process(const char *folder, ConfinedWork *work, void *context, Error *error);

@@ -6,12 +6,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 /* A signal handler takes no context. */
 static _Thread_local const char *readable_folder;
+static _Thread_local const LentFile *lent_file;
+static _Thread_local bool lent_exists; /* a writable one only once it is created, or NVRTC would try to delete it */
 static Broker *_Atomic process_broker;
 
 typedef union {
@@ -41,19 +45,32 @@ static void write_result(mcontext_t *machine, long result) { machine->regs[0] = 
 #error "CUDA, and so whet, runs on x86_64 and aarch64 only"
 #endif
 
+static bool is_lent(const char *path) { return lent_file && path && strcmp(path, lent_file->path) == 0; }
+
 /* Every refusal is ENOENT, so that none tells what exists. */
+static long or_absent(int file) { return file < 0 ? -ENOENT : file; }
+
+static long copy_lent(void) { return or_absent(fcntl(lent_file->descriptor, F_DUPFD, 0)); }
+
 static long open_readable(const char *path) {
     char plain[PATH_MAX];
+    if (is_lent(path)) return lent_exists ? copy_lent() : -ENOENT;
     if (!readable_folder || !path || !folder_holds(readable_folder, path, plain)) return -ENOENT;
     Broker *broker = process_broker;
-    int file = broker ? broker_open(broker, plain) : folder_open(readable_folder, plain);
-    return file < 0 ? -ENOENT : file;
+    return or_absent(broker ? broker_open(broker, plain) : folder_open(readable_folder, plain));
 }
 
 static long describe(long file, void *status) { return syscall(SYS_fstat, file, status) == 0 ? 0 : -errno; }
 
 static long answer_open(const Argument *arguments) {
     bool writes = arguments[1].number & (O_ACCMODE | O_CREAT | O_TRUNC);
+    if (is_lent(arguments[0].pointer)) {
+        lent_exists = true;
+        lseek(lent_file->descriptor, 0, SEEK_SET);
+        return writes && !lent_file->writable ? -ENOENT : copy_lent();
+    }
+    /* With precompiled headers, NVRTC keeps its heap in a temporary file. */
+    if (lent_file && arguments[1].number & O_CREAT) return or_absent(memfd_create("scratch", MFD_CLOEXEC));
     return writes ? -ENOENT : open_readable(arguments[0].pointer);
 }
 
@@ -98,7 +115,9 @@ static void on_trap(int signal, siginfo_t *details, void *context) {
     errno = saved_errno;
 }
 
-void trap_install(const char *folder) {
+void trap_install(const char *folder, const LentFile *lent) {
+    lent_file = lent;
+    lent_exists = lent && !lent->writable;
     readable_folder = folder;
     sigaction(SIGSYS, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
     /* A trap while the signal is blocked would kill the process. */

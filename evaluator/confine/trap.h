@@ -3,10 +3,11 @@
 #pragma once
 
 #include "evaluator/confine/broker.h"
+#include "evaluator/confine/confine.h"
 
-/* Lets the calling thread read what is under `folder`, or nothing if it is NULL. Threads that it starts read nothing.
- */
-void trap_install(const char *folder);
+/* Lets the calling thread read what is under `folder`, and open `lent`. Either may be NULL. Threads that it starts read
+ * nothing. */
+void trap_install(const char *folder, const LentFile *lent);
 
 /* Has every thread's files opened by `broker`; with NULL, each opens its own. */
 void trap_use_broker(Broker *broker);

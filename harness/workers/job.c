@@ -1,9 +1,10 @@
 #include "harness/workers/job.h"
 
+#include "evaluator/audit/oracle.h"
 #include "evaluator/audit/too_easy.h"
-#include "evaluator/compile/binary.h"
-#include "evaluator/confine/confine.h"
+#include "evaluator/compile/precompiled.h"
 #include "evaluator/gpu/choose.h"
+#include "harness/workers/zygote.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -55,6 +56,17 @@ char *job_encode(const Request *request) {
     return text;
 }
 
+char *job_encode_common(const Request *request) {
+    char *includes = precompiled_includes(request->source);
+    char *text = job_encode(&(Request){.problem = request->problem,
+                                       .source = includes,
+                                       .target = request->target,
+                                       .sizes = sizes_timed(request->problem),
+                                       .allowance = request->allowance});
+    free(includes);
+    return text;
+}
+
 static void send_line(int channel, cJSON *line) {
     char *text = json_print(line);
     dprintf(channel, "%s\n", text);
@@ -87,7 +99,7 @@ static void begin_stage(void *context, const char *stage, bool on_gpu, const Ver
     send_line(service->channel, line);
 }
 
-static cJSON *read_job(Error *error) {
+static cJSON *read_json(Error *error) {
     Text text = {0};
     char chunk[65536];
     for (ssize_t count; (count = read(STDIN_FILENO, chunk, sizeof chunk)) > 0;)
@@ -120,46 +132,91 @@ static bool judge_confined(Service *service) {
     return ran && service->judged;
 }
 
-static bool run_job(const cJSON *job, int channel, Verdict *verdict, Error *error) {
+/* A job, decoded. Its request points into it. */
+typedef struct {
+    cJSON *json;
+    Problem *problem;
     Target target;
-    if (!choose_target(job, &target, error)) return false;
-    Problem *problem = problem_parse(json_string(job, "problem", ""), error);
-    if (!problem) return false;
-    Service service = {.channel = channel, .verdict = verdict, .error = error};
-    service.request = (Request){
-        .problem = problem,
-        .source = json_string(job, "source", NULL),
-        .target = &target,
-        .sizes = sizes_timed(problem),
-        .quick = string_equals(json_string(job, "tier", ""), "quick"),
-        .seed = strtoull(json_string(job, "seed", "0"), NULL, 10),
-        .threads = (int)json_number(job, "threads", 1),
-        .on_stage = begin_stage,
-        .context = &service,
+    Request request;
+} Job;
+
+/* The caller calls job_free, whatever the result. */
+static bool job_read(Job *job, Error *error) {
+    *job = (Job){.json = read_json(error)};
+    const cJSON *json = job->json;
+    if (!json || !choose_target(json, &job->target, error)) return false;
+    job->problem = problem_parse(json_string(json, "problem", ""), error);
+    if (!job->problem) return false;
+    job->request = (Request){
+        .problem = job->problem,
+        .source = json_string(json, "source", NULL),
+        .target = &job->target,
+        .sizes = sizes_timed(job->problem),
+        .quick = string_equals(json_string(json, "tier", ""), "quick"),
+        .seed = strtoull(json_string(json, "seed", "0"), NULL, 10),
+        .threads = (int)json_number(json, "threads", 1),
     };
-    const char *sizes = json_string(job, "size", "");
-    bool judged = allowance_parse(json_string(job, "allow", "none"), &service.request.allowance, error) &&
-                  (!*sizes || sizes_parse(problem, sizes, &service.request.sizes, error)) && judge_confined(&service);
-    problem_free(problem);
+    const char *sizes = json_string(json, "size", "");
+    return allowance_parse(json_string(json, "allow", "none"), &job->request.allowance, error) &&
+           (!*sizes || sizes_parse(job->problem, sizes, &job->request.sizes, error));
+}
+
+static void job_free(Job *job) {
+    problem_free(job->problem);
+    cJSON_Delete(job->json);
+}
+
+static bool judge_job(Service *service, Binary *oracle, const LentFile *precompiled) {
+    Job job;
+    bool read = job_read(&job, service->error);
+    service->request = job.request;
+    service->request.oracle = oracle;
+    service->request.precompiled = precompiled;
+    service->request.on_stage = begin_stage;
+    service->request.context = service;
+    bool judged = read && judge_confined(service);
+    job_free(&job);
     return judged;
 }
 
-int job_serve(void) {
+static void introduce(const char *name) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    prctl(PR_SET_NAME, "whet-worker");
+    prctl(PR_SET_NAME, name);
+}
+
+static int serve(Binary *oracle, const LentFile *precompiled) {
+    introduce("whet-worker");
     /* Whatever a library prints must not be taken for a line of the protocol. */
     int channel = dup(STDOUT_FILENO);
     if (channel < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) return EXIT_FAILURE;
 
     Error error;
     Verdict verdict = {0};
-    cJSON *job = read_job(&error), *line = cJSON_CreateObject();
-    if (job && run_job(job, channel, &verdict, &error))
+    cJSON *line = cJSON_CreateObject();
+    if (judge_job(&(Service){.channel = channel, .verdict = &verdict, .error = &error}, oracle, precompiled))
         cJSON_AddItemToObject(line, "verdict", verdict_to_json(&verdict));
     else
         cJSON_AddStringToObject(line, "error", error.message);
     send_line(channel, line);
-    cJSON_Delete(job);
     close(channel);
     return EXIT_SUCCESS;
+}
+
+int job_serve(void) { return serve(NULL, NULL); }
+
+/* What fails here is left to each worker, which reports it. */
+int job_serve_many(void) {
+    introduce("whet-zygote");
+    Job job;
+    Error error;
+    Diagnostics diagnostics;
+    LentFile headers;
+    Binary *oracle = job_read(&job, &error) ? oracle_compile(&job.request, &diagnostics) : NULL;
+    bool precompiled =
+        oracle && job.request.source && precompiled_make(job.request.source, &job.target.hardware, &headers);
+    job_free(&job);
+    int status = oracle && zygote_serve() ? serve(oracle, precompiled && precompiled_reopen(&headers) ? &headers : NULL)
+                                          : EXIT_FAILURE;
+    binary_free(oracle);
+    return status;
 }

@@ -7,8 +7,9 @@
 
 #include "evaluator/evaluate.h"
 
-/* The hidden command that calls job_serve. */
+/* The hidden commands that call job_serve and job_serve_many. */
 #define JOB_COMMAND "internal-evaluate"
+#define JOB_ZYGOTE_COMMAND "internal-zygote"
 
 /* A worker whose "compile" stage takes more processor time than this ends with SIGXCPU. Unlike time on the clock, that
  * does not depend on what else the machine is doing. */
@@ -20,6 +21,12 @@ double job_compile_seconds(void);
 
 /* The request's callback is not carried. The caller frees the result. */
 char *job_encode(const Request *request);
+/* The job for a zygote: all that its preparations depend on. Of the source, that is only the names of the headers. */
+char *job_encode_common(const Request *request);
 
 /* Runs the job on stdin, confined, and returns the exit status. */
 int job_serve(void);
+
+/* Compiles the oracle and the headers of the common job on stdin, and becomes a zygote (zygote.h), whose workers each
+ * run a job with that common part. */
+int job_serve_many(void);

@@ -2,8 +2,12 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
+#include "harness/workers/job.h"
 
 #include <stdlib.h>
+
+/* With CUB precompiled, one holds about 400 MB. */
+enum { MAX_ZYGOTES = 3 };
 
 typedef struct {
     Worker worker;
@@ -12,7 +16,16 @@ typedef struct {
     double started;
 } Slot;
 
+/* Jobs that have their problem, target and headers in common. */
+typedef struct {
+    char *common_job; /* NULL if the entry is free */
+    size_t jobs;
+    double last_used;
+    Zygote zygote;
+} Family;
+
 struct Pool {
+    Family families[MAX_ZYGOTES];
     LIST(Slot) running;
     size_t capacity;
     WorkerLimits limits;
@@ -24,9 +37,15 @@ Pool *pool_new(size_t capacity, const WorkerLimits *limits) {
     return pool;
 }
 
+static void family_free(Family *family) {
+    zygote_stop(&family->zygote);
+    free(family->common_job);
+}
+
 void pool_free(Pool *pool) {
     if (!pool) return;
     for (size_t i = 0; i < pool->running.count; i++) worker_free(&pool->running.items[i].worker);
+    for (size_t i = 0; i < MAX_ZYGOTES; i++) family_free(&pool->families[i]);
     free(pool->running.items);
     free(pool);
 }
@@ -35,9 +54,34 @@ size_t pool_running(const Pool *pool) { return pool->running.count; }
 
 bool pool_has_room(const Pool *pool) { return pool->running.count < pool->capacity; }
 
+/* Takes `common_job`. A new family replaces the one that has been idle longest. */
+static Family *find_family(Pool *pool, char *common_job) {
+    Family *stalest = pool->families;
+    for (Family *family = pool->families; family < pool->families + MAX_ZYGOTES; family++) {
+        if (family->common_job && string_equals(family->common_job, common_job)) {
+            free(common_job);
+            return family;
+        }
+        if (family->last_used < stalest->last_used) stalest = family;
+    }
+    family_free(stalest);
+    *stalest = (Family){.common_job = common_job};
+    return stalest;
+}
+
+/* A zygote costs about as much as a cold start, so only a family's second job starts one. */
+static Zygote *find_zygote(Pool *pool, const Request *request) {
+    const char *cold = getenv(POOL_COLD_VARIABLE);
+    if (!request->source || (cold && string_equals(cold, "1"))) return NULL;
+    Family *family = find_family(pool, job_encode_common(request));
+    family->last_used = clock_seconds();
+    if (++family->jobs == 2) worker_start_zygote(&family->zygote, family->common_job);
+    return &family->zygote;
+}
+
 bool pool_submit(Pool *pool, const Request *request, int64_t tag, Error *error) {
     Slot slot = {.tag = tag, .seed = request->seed, .started = clock_seconds()};
-    if (!worker_start(&slot.worker, request, &pool->limits, error)) return false;
+    if (!worker_start(&slot.worker, request, &pool->limits, find_zygote(pool, request), error)) return false;
     LIST_APPEND(pool->running, slot);
     return true;
 }

@@ -3,6 +3,9 @@
 
 #include "harness/workers/worker.h"
 
+/* Set to 1, it makes every worker start cold. */
+#define POOL_COLD_VARIABLE "WHET_COLD_WORKERS"
+
 typedef struct Pool Pool;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/file.h"
 #include "common/memory.h"
+#include "evaluator/compile/precompiled.h"
 #include "harness/workers/job.h"
 
 #include <math.h>
@@ -15,6 +16,9 @@
 #include <unistd.h>
 
 enum { MAX_OUTPUT_BYTES = 16 << 20 };
+
+/* It stays this very binary, even if whet is rebuilt or upgraded during a run. */
+#define SELF "/proc/self/exe"
 
 static const char *const PASSED_VARIABLES[] = {
     "PATH=", "LD_LIBRARY_PATH=", "TMPDIR=",       "HOME=",          "XDG_CACHE_HOME=", "CUDA_",
@@ -34,11 +38,12 @@ static bool is_passed(const char *variable) {
     return false;
 }
 
-/* The caller frees the array, but not its strings. */
-static const char **passed_environment(void) {
+/* `extra` may be NULL. The caller frees the array, but not its strings. */
+static const char **passed_environment(const char *extra) {
     LIST(const char *) passed = {0};
     for (char **variable = environ; *variable; variable++)
         if (is_passed(*variable)) LIST_APPEND(passed, *variable);
+    LIST_APPEND(passed, extra);
     LIST_APPEND(passed, NULL);
     return passed.items;
 }
@@ -52,19 +57,27 @@ void worker_blank_verdict(const Request *request, Verdict *verdict) {
     free(sizes);
 }
 
-bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Error *error) {
+void worker_start_zygote(Zygote *zygote, const char *common_job) {
+    const char **environment = passed_environment(PRECOMPILED_HEAP_SETTING);
+    zygote_start(zygote, (ProcessOptions){.arguments = (const char *const[]){SELF, JOB_ZYGOTE_COMMAND, NULL},
+                                          .environment = environment,
+                                          .input = common_job});
+    free((void *)environment);
+}
+
+bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Zygote *zygote, Error *error) {
     char *job = job_encode(request);
-    const char **environment = passed_environment();
-    /* /proc/self/exe stays this very binary, even if whet is rebuilt or upgraded during a run. */
+    const char **environment = passed_environment(NULL);
     ProcessOptions options = {
-        .arguments = (const char *const[]){"/proc/self/exe", JOB_COMMAND, NULL},
+        .arguments = (const char *const[]){SELF, JOB_COMMAND, NULL},
         .environment = environment,
         .input = job,
         .seconds = limits->seconds,
         .memory_bytes = limits->memory_bytes,
         .output_bytes = MAX_OUTPUT_BYTES,
     };
-    worker->process = process_start(&options, error);
+    worker->process = zygote ? zygote_fork(zygote, options) : NULL;
+    if (!worker->process) worker->process = process_start(&options, error);
     worker->limits = *limits;
     worker_blank_verdict(request, &worker->blank);
     free((void *)environment);
@@ -162,7 +175,7 @@ void worker_free(Worker *worker) {
 
 bool worker_evaluate(const Request *request, const WorkerLimits *limits, Verdict *verdict, Text *log, Error *error) {
     Worker worker;
-    if (!worker_start(&worker, request, limits, error)) return false;
+    if (!worker_start(&worker, request, limits, NULL, error)) return false;
     while (worker.process->state == PROCESS_RUNNING) process_poll(&worker.process, 1);
     if (log) text_append(log, text_string(&worker.process->log));
     bool judged = worker_verdict(&worker, verdict, error);

@@ -2,8 +2,8 @@
  * child crashes or passes a limit, that is a verdict that names the stage. */
 #pragma once
 
-#include "common/process.h"
 #include "evaluator/evaluate.h"
+#include "harness/workers/zygote.h"
 
 typedef struct {
     double seconds;
@@ -19,8 +19,12 @@ typedef struct {
     Verdict blank; /* stands if the child dies before its first stage */
 } Worker;
 
-/* The request need not outlive the call, and its callback is not used. */
-bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Error *error);
+/* The request need not outlive the call, and its callback is not used. `zygote` is optional; unless it is
+ * ready, the worker starts cold. */
+bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Zygote *zygote, Error *error);
+
+/* For the requests of which job_encode_common gives `common_job`. */
+void worker_start_zygote(Zygote *zygote, const char *common_job);
 
 /* Once the process has ended. Fails only if whet's own environment is broken. */
 bool worker_verdict(const Worker *worker, Verdict *verdict, Error *error);

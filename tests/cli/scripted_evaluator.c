@@ -48,6 +48,10 @@ static void add_findings(const Request *request, Verdict *verdict) {
     Fault fault = {0};
     if (says(request, "@wrong")) fault_write(&fault, FAULT_WRONG_VALUES, 1, "scripted \033[2Jwrong values");
     if (says(request, "@race") && !request->quick) fault_write(&fault, FAULT_RACE, 1, "scripted race");
+    static int evaluations;
+    bool warm = request->oracle && (request->precompiled || compile_toolkit_version() < 12080);
+    if (says(request, "@warmth"))
+        fault_write(&fault, FAULT_UNSUPPORTED, 0, "%s, evaluation %d", warm ? "warm" : "cold", ++evaluations);
     if (says(request, "@environment")) {
         fault_write(&fault, FAULT_UNSUPPORTED, 0, "seed %llu;", (unsigned long long)request->seed);
         for (char **variable = environ; *variable; variable++)

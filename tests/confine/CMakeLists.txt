@@ -3,6 +3,9 @@ foreach(name filters compiling)
     target_sources(test_confine_${name} PRIVATE scene.c)
 endforeach()
 
+whet_test(precompiled whet_evaluator)
+set_tests_properties(confine.precompiled PROPERTIES SKIP_RETURN_CODE 77)
+
 add_executable(without_seccomp without_seccomp.c)
 target_link_libraries(without_seccomp PRIVATE PkgConfig::SECCOMP)
 
