@@ -11,10 +11,11 @@ static const char *action(const Access *access) {
     return access->kind == ACCESS_READ ? "a read" : access->kind == ACCESS_ATOMIC ? "an atomic update" : "a write";
 }
 
+#define COLD __attribute__((cold, noinline))
 #define REFUSE(access, lane, ...)                                                                                      \
     (warp_fault((access)->warp, (access)->op, access_thread_lane(access, lane), __VA_ARGS__), false)
 
-static bool refuse_global(const Access *access, uint32_t lane, Address address) {
+static COLD bool refuse_global(const Access *access, uint32_t lane, Address address) {
     Fault cause;
     const Buffer *buffer =
         buffers_find(access->warp->block->grid->buffers, address, access->bytes, action(access), &cause);
@@ -46,7 +47,7 @@ static bool open_global(Access *access, uint32_t lane, Address address, Window *
     return true;
 }
 
-static bool refuse_shared(const Access *access, uint32_t lane, uint32_t address) {
+static COLD bool refuse_shared(const Access *access, uint32_t lane, uint32_t address) {
     const Grid *grid = access->warp->block->grid;
     /* The nearest variable, so that an address just before one is blamed on it. */
     uint32_t tag = address >> SHARED_TAG_SHIFT, next = (tag + 1) % (1U << (32 - SHARED_TAG_SHIFT));
@@ -132,6 +133,7 @@ bool access_resolve(Access *access, const Addresses *addresses, Mask pending) {
     Window window = {.alignment = addresses->alignment};
     warp_digest(warp, address);
     access->buffer = NULL;
+    access->owner = NULL;
     access->start = 0;
     if (!open_window(access, lane, address, addresses->space, &window)) return false;
     if (address & (addresses->alignment - 1))
@@ -144,5 +146,7 @@ bool access_resolve(Access *access, const Addresses *addresses, Mask pending) {
         return REFUSE(access, lane, FAULT_OUT_OF_BOUNDS, "%s far outside any array", action(access));
     if (access->space == PTX_LOCAL)
         EACH_LANE(each) access->offsets[each] += each * warp->capacity.local;
+    else if (addresses->route && !warp->block->grid->external) /* `solve` can free a buffer, and a stack can move */
+        *addresses->route = (Route){window, access->base, access->buffer, access->start, access->owner};
     return OBSERVE(warp->block->grid, access, access);
 }

@@ -54,6 +54,7 @@ typedef struct {
     PtxSpace space;
     int64_t displacement;
     uint32_t alignment;
+    Route *route; /* optional: access_resolve notes there what it finds */
 } Addresses;
 
 /* Fills `access`, from `mask` on, for the first lane in `pending` and the others that share its window, and tells the
@@ -72,7 +73,8 @@ static inline uint32_t access_thread_lane(const Access *access, uint32_t lane) {
 /* The addresses of an op whose first input is one, aligned to `bytes`. */
 static inline Addresses access_addresses(const Warp *warp, const Op *op, uint32_t bytes) {
     Reg reg = op_inputs(op)[0];
-    return (Addresses){warp_register(warp, reg), reg_is_wide(reg), op->memory.space, op->memory.displacement, bytes};
+    return (Addresses){
+        warp_register(warp, reg), reg_is_wide(reg), op->memory.space, op->memory.displacement, bytes, NULL};
 }
 
 /* Zeroing `offsets` would be a tenth of a load's cost, so callers do not use an initializer. */

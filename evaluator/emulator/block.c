@@ -24,6 +24,7 @@ Block *block_new(Cluster *cluster, uint32_t rank, Grid *grid, Fault *fault) {
     block->fault = fault;
     block->shared_bytes = program->shared[0].offset + grid->launch->dynamic_shared;
     block->shared = aligned(block->shared_bytes);
+    block->routes = memory_new(program->route_count, sizeof *block->routes);
     block->warp_count = (launch_threads(grid->launch) + LANES - 1) / LANES;
     block->warps = memory_new(block->warp_count, sizeof *block->warps);
     for (uint32_t i = 0; i < block->warp_count; i++) {
@@ -50,6 +51,7 @@ void block_free(Block *block) {
     }
     free(block->warps);
     free(block->shared);
+    free(block->routes);
     free(block);
 }
 

@@ -97,6 +97,15 @@ typedef struct {
     uint32_t first_thread;
 } Barrier;
 
+/* Where a load or a store last went. It will mostly go there again. */
+typedef struct {
+    Window window;
+    char *base; /* NULL until it is known */
+    const Buffer *buffer;
+    uint64_t start;
+    Block *owner;
+} Route;
+
 struct Block {
     Grid *grid;
     Cluster *cluster;
@@ -108,6 +117,7 @@ struct Block {
     char *shared;
     uint32_t shared_bytes;
     Barrier barriers[BARRIERS];
+    Route *routes;
     Fault *fault;
     void *observed; /* the observer's own */
 };

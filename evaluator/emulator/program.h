@@ -128,7 +128,8 @@ typedef struct Program {
     size_t local_count;
     char *constants;
     size_t constant_bytes;
-    bool flat_shared; /* a wgmma descriptor has no room for a tag, so all shared memory is under tag 0 */
+    uint32_t route_count; /* of its loads and stores, whose `variant` is their number */
+    bool flat_shared;     /* a wgmma descriptor has no room for a tag, so all shared memory is under tag 0 */
     bool reads_active_mask;
     bool waits_for_copies; /* with cp.async.wait_group */
     bool syncs_cluster;

@@ -65,8 +65,12 @@ static inline bool any_set(const char *bits, uint32_t bytes) {
 }
 
 static Mask undefined_lanes(const Access *access, const Definedness *memory) {
+    if (!memory->bits) return 0;
+    if (access->bytes % 4 == 0 &&
+        !access->warp->path->any_set(memory->bits + access->start, access->offsets, access->mask, access->bytes / 4))
+        return 0;
     Mask lanes = 0;
-    EACH_LANE_IN(lane, memory->bits ? access->mask : 0)
+    EACH_LANE_IN(lane, access->mask)
         lanes |= (Mask)any_set(memory->bits + access->start + access->offsets[lane], access->bytes) << lane;
     return lanes;
 }
@@ -110,9 +114,12 @@ static void make_room(Definedness *memory, const Access *access) {
 
 static void define(const Access *access, Definedness *memory) {
     char *bits = memory->bits ? memory->bits + access->start : NULL;
-    if (bits && access->bytes == 4)
+    if (!bits) return;
+    if (access->bytes == 4)
         EACH_LANE_IN(lane, access->mask) memset(bits + access->offsets[lane], 0, 4);
-    else if (bits)
+    else if (access->bytes == 16)
+        EACH_LANE_IN(lane, access->mask) memset(bits + access->offsets[lane], 0, 16);
+    else
         EACH_LANE_IN(lane, access->mask) memset(bits + access->offsets[lane], 0, access->bytes);
 }
 

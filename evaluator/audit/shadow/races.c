@@ -3,22 +3,7 @@
 #include "evaluator/audit/shadow/roles.h"
 #include "evaluator/audit/shadow/state.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum { PAGE_SHIFT = 9, PAGE_BYTES = 1 << PAGE_SHIFT };
-
-/* Of each kind: the latest, and the one furthest from it that is not ordered before it. */
-typedef struct {
-    Stamp writes[2], reads[2];
-    Stamp reset; /* the last write that replaced the value, which later atomics would push out of `writes` */
-} Cell;
-
-/* A cell covers as many bytes as the narrowest access to its page has. */
-typedef struct HistoryPage {
-    uint32_t shift;
-    Cell cells[];
-} HistoryPage;
 
 typedef struct {
     Shadow *shadow;
@@ -30,28 +15,6 @@ typedef struct {
     uint32_t lane;
     uint32_t proxy_time; /* for an agent's read of shared memory: a thread's write must be older */
 } Check;
-
-void history_free(History *history) {
-    for (size_t i = 0; i < history->page_count; i++) free(history->pages[i]);
-    free(history->pages);
-    *history = (History){0};
-}
-
-static HistoryPage *refine(HistoryPage *old, uint32_t shift) {
-    size_t count = PAGE_BYTES >> shift;
-    HistoryPage *page = memory_new(1, sizeof *page + count * sizeof(Cell));
-    page->shift = shift;
-    for (size_t i = 0; old && i < count; i++) page->cells[i] = old->cells[i >> (old->shift - shift)];
-    free(old);
-    return page;
-}
-
-static void reserve(History *history, uint64_t bytes) {
-    size_t count = (bytes >> PAGE_SHIFT) + 1;
-    if (count <= history->page_count) return;
-    history_free(history);
-    *history = (History){memory_new(count, sizeof(HistoryPage *)), count};
-}
 
 static inline bool is_concurrent(Check *check, const Stamp *earlier, bool was_read) {
     return earlier->time >= check->since && !ordering_holds(&check->from, earlier, was_read);
@@ -131,10 +94,12 @@ static inline void check_read(Check *check, Cell *cell) {
 static bool is_silent(Check *check, const Stamp *latest) {
     const Access *access = check->access;
     const Op *op = access->op;
-    if (op->kind != OP_STORE || latest->time < check->since || latest->time == STAMP_IN_FLIGHT) return false;
+    /* Shared memory's history forgets the writes before a barrier; and if there were none, it holds poison. */
+    bool recent = latest->time >= check->since;
+    if (op->kind != OP_STORE || (!recent && access->buffer) || latest->time == STAMP_IN_FLIGHT) return false;
     uint32_t other = latest->who % LANES;
-    bool pending = stamps_share_warp(latest, &check->now) && other < check->lane && mask_has(access->mask, other) &&
-                   access->offsets[other] == access->offsets[check->lane];
+    bool pending = recent && stamps_share_warp(latest, &check->now) && other < check->lane &&
+                   mask_has(access->mask, other) && access->offsets[other] == access->offsets[check->lane];
     for (size_t i = 0; i < op->memory.count; i++) {
         uint64_t value = warp_read(access->warp, op_inputs(op)[1 + i], check->lane),
                  old = warp_read(access->warp, op_inputs(op)[1 + i], other);
@@ -173,17 +138,7 @@ static void check_write(Check *check, Cell *cell) {
     if (op->kind == OP_ATOMIC && op->result_used) cell->writes[1] = (Stamp){0};
 }
 
-/* Between the first and the last of a run of lanes that read one address, the others add nothing to its history; and if
- * the last write is from before a barrier, they cannot race with it either. */
-static Mask telling_lanes(const Access *access) {
-    Mask same_as_next = 0;
-    for (uint32_t lane = 0; lane + 1 < LANES; lane++)
-        same_as_next |= (Mask)(access->offsets[lane] == access->offsets[lane + 1]) << lane;
-    same_as_next &= access->mask & access->mask >> 1;
-    return access->mask & ~(same_as_next & same_as_next << 1);
-}
-
-/* Who the access's first lane is stamped as. */
+/* For a thread's own access, it lacks the thread. */
 static Stamp stamp_of(const Shadow *shadow, const Access *access) {
     const Warp *warp = access->warp;
     Stamp stamp = {.time = access->kind == ACCESS_ASYNC_ISSUE ? STAMP_IN_FLIGHT : shadow->ordering.now,
@@ -199,12 +154,10 @@ static Stamp stamp_of(const Shadow *shadow, const Access *access) {
     return stamp;
 }
 
-void races_check(Shadow *shadow, const Access *access) {
+static __attribute__((noinline)) void check_cells(Shadow *shadow, const Access *access, History *history) {
     const Block *block = access->warp->block;
-    BlockShadow *state = block_shadow(block), *owner = access->buffer ? NULL : block_shadow(access->owner);
+    const BlockShadow *state = block_shadow(block), *owner = access->buffer ? NULL : block_shadow(access->owner);
     const MemoryForm *form = &access->op->memory;
-    History *history = owner ? &owner->history : &shadow_buffer(shadow, access->buffer->allocation.buffer)->history;
-    reserve(history, owner ? block->shared_bytes : access->buffer->allocation.bytes);
     bool by_thread = access->agent == AGENT_THREAD, reads = access->kind == ACCESS_READ;
     Check check = {
         .shadow = shadow,
@@ -214,30 +167,49 @@ void races_check(Shadow *shadow, const Access *access) {
         .since = owner ? owner->start_time : shadow->launch_time,
         .now = stamp_of(shadow, access),
         .proxy_time = owner && !by_thread ? owner->order.proxy_time : UINT32_MAX};
-    Mask telling = reads ? telling_lanes(access) : access->mask;
-    uint32_t shift = (uint32_t)__builtin_ctz(access->bytes);
-    bool quiet = false;
+    Mask telling = reads ? history_telling_lanes(access->warp->path, access->offsets, access->mask) : access->mask;
+    /* If a barrier has settled the last write, the lanes that tell nothing cannot race with it either. */
+    bool settled = false;
     EACH_LANE_IN(lane, access->mask) {
-        if (quiet && !mask_has(telling, lane)) continue;
-        uint64_t offset = access->start + access->offsets[lane];
-        HistoryPage **page = &history->pages[offset >> PAGE_SHIFT];
-        if (!*page || (*page)->shift > shift) *page = refine(*page, shift);
+        if (settled && !mask_has(telling, lane)) continue;
         check.lane = lane;
         check.from.thread = access->warp->index * LANES + access_thread_lane(access, lane);
         if (by_thread) check.now.who = check.from.thread;
-        Cell *cell = &(*page)->cells[offset % PAGE_BYTES >> (*page)->shift];
-        quiet = owner == state;
-        for (const Cell *end = cell + (access->bytes >> (*page)->shift); cell < end; cell++) {
+        settled = true;
+        Cell *end;
+        for (Cell *cell = history_cells(history, access->start + access->offsets[lane], access->bytes, &end);
+             cell < end; cell++) {
             const Stamp *latest = &cell->writes[0];
-            quiet &= latest->time < state->order.barrier_time && latest->block == check.from.block &&
-                     who_is_thread(latest->who);
+            settled &= latest->time < check.since || (owner && latest->time < state->order.barrier_time &&
+                                                      latest->block == check.from.block && who_is_thread(latest->who));
             reads ? check_read(&check, cell) : check_write(&check, cell);
         }
     }
-    if (owner && (owner != state || access->agent == AGENT_TENSOR)) lifetime_access(shadow, access, check.now);
-    if (form->order != ORDER_WEAK && access->op->kind != OP_BULK_COPY)
-        ordering_strong_access(&shadow->ordering, &state->order, access);
+}
+
+/* A __syncthreads orders only the block's own threads, so it starts an epoch only where nothing else is at work. */
+static History *open_history(Shadow *shadow, const Access *access) {
+    const Block *block = access->warp->block;
+    BlockShadow *owner = access->buffer ? NULL : block_shadow(access->owner);
+    History *history = owner ? &owner->history : &shadow_buffer(shadow, access->buffer->allocation.buffer)->history;
+    uint32_t epoch = !owner                  ? shadow->launch_time
+                     : shadow->has_outsiders ? owner->start_time
+                                             : owner->order.barrier_time;
+    if (epoch != history->epoch)
+        history_open(history, owner ? block->shared_bytes : access->buffer->allocation.bytes, epoch);
+    return history;
+}
+
+void races_check(Shadow *shadow, const Access *access) {
+    BlockOrder *order = &block_shadow(access->warp->block)->order;
+    History *history = open_history(shadow, access);
+    if (!history_admit(history, access, shadow->ordering.now, order->barrier_time))
+        check_cells(shadow, access, history);
+    if (!access->buffer && (access->owner != access->warp->block || access->agent == AGENT_TENSOR))
+        lifetime_access(shadow, access, stamp_of(shadow, access));
+    if (access->op->memory.order != ORDER_WEAK && access->op->kind != OP_BULK_COPY)
+        ordering_strong_access(&shadow->ordering, order, access);
     /* A fragment is loaded by the warp as one, so no lane goes on before all have read. */
-    if (access->op->kind == OP_FRAGMENT && reads)
-        state->order.warps[access->warp->index].reads.all = ++shadow->ordering.now;
+    if (access->op->kind == OP_FRAGMENT && access->kind == ACCESS_READ)
+        order->warps[access->warp->index].reads.all = ++shadow->ordering.now;
 }

@@ -81,6 +81,7 @@ static void on_host_write(Observer *observer, Address to, Address from, uint64_t
 static void on_launch_begin(Observer *observer, const Grid *grid) {
     Shadow *shadow = shadow_of(observer);
     shadow->grid = grid;
+    shadow->has_outsiders = grid->program->has_agents || launch_cluster_size(grid->launch) > 1;
     shadow->zeros = memory_new(1, grid->program->constant_bytes + special_count() * NARROW_BYTES);
     ordering_begin_launch(&shadow->ordering);
     shadow->launch_time = shadow->ordering.now;

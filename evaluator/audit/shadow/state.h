@@ -1,15 +1,9 @@
 /* What the files of shadow/ share. */
 #pragma once
 
-#include "evaluator/audit/shadow/ordering.h"
+#include "evaluator/audit/shadow/history.h"
 #include "evaluator/audit/shadow/shadow.h"
 #include "evaluator/emulator/observer.h"
-
-/* The recent accesses to a buffer, or to a block's shared memory (races.c). */
-typedef struct {
-    struct HistoryPage **pages;
-    size_t page_count;
-} History;
 
 /* Where an undefined value came from: an index into the shadow's `origins`, plus 1. */
 typedef uint32_t Origin;
@@ -24,7 +18,7 @@ typedef struct {
 /* Likewise for a warp's registers, which are tracked only from when one of them is undefined. */
 typedef struct {
     char *registers[2]; /* narrow and wide */
-    Origin *origins[2]; /* one for each register */
+    Origin *origins[2]; /* one for each register; if it is 0, the register is all defined */
     uint32_t capacity[2];
     Definedness local;
     uint64_t offered[LANES];
@@ -63,6 +57,7 @@ struct Shadow {
     bool whole; /* every block runs */
     const Grid *grid;
     uint32_t launch_time;
+    bool has_outsiders; /* agents or other blocks may touch a block's shared memory */
     Ordering ordering;
     BufferShadow *buffers[ADDRESS_BUFFERS];
     LIST(BlockShadow *) spare_blocks;
@@ -84,7 +79,6 @@ void shadow_name_place(const Access *access, uint32_t lane, char *name, size_t s
 
 /* races.c */
 void races_check(Shadow *shadow, const Access *access);
-void history_free(History *history);
 
 /* report.c */
 typedef enum { RACE_UNORDERED, RACE_STALE_CACHE, RACE_NO_PROXY_FENCE } RaceCause;

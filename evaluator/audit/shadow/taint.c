@@ -15,6 +15,7 @@ static void reserve(WarpShadow *state, bool wide, uint32_t bytes) {
     state->registers[wide] = memory_resize(state->registers[wide], bytes);
     state->origins[wide] = memory_resize(state->origins[wide], bytes / NARROW_BYTES * sizeof(Origin));
     memset(state->registers[wide] + old, 0, bytes - old);
+    memset(state->origins[wide] + old / NARROW_BYTES, 0, (bytes - old) / NARROW_BYTES * sizeof(Origin));
     state->capacity[wide] = bytes;
 }
 
@@ -23,7 +24,11 @@ void taint_begin(Warp *warp) {
     reserve(state, false, warp->capacity.narrow);
     reserve(state, true, warp->capacity.wide);
     if (!warp->traced) {
-        for (size_t wide = 0; wide < 2; wide++) memset(state->registers[wide], 0, state->capacity[wide]);
+        for (size_t wide = 0; wide < 2; wide++) {
+            memset(state->registers[wide], 0, state->capacity[wide]);
+            memset(state->origins[wide], 0, state->capacity[wide] / NARROW_BYTES * sizeof(Origin));
+        }
+        state->offered_origin = 0;
         memset(state->offered, 0, sizeof state->offered);
         warp->traced = true;
     }
@@ -65,12 +70,14 @@ Mask taint_lanes(const Banks *banks, Reg reg) {
     return lanes;
 }
 
-static void define_outputs(const Banks *banks, const Op *op, Mask mask) {
-    for (size_t i = 0; i < op->outputs; i++)
+static void define_outputs(const Warp *warp, const Banks *banks, const Op *op, Mask mask) {
+    for (size_t i = 0; i < op->outputs; i++) {
         if (mask == ALL_LANES)
             memset(reg_data(banks, op->regs[i]), 0, reg_is_wide(op->regs[i]) ? WIDE_BYTES : NARROW_BYTES);
         else
             EACH_LANE_IN(lane, mask) taint_set(banks, op->regs[i], lane, 0);
+        if (mask == ALL_LANES || !taint_lanes(banks, op->regs[i])) *taint_origin(warp, op->regs[i]) = 0;
+    }
 }
 
 /* The origin of the first input that is undefined in one of these lanes, or 0. */
@@ -144,7 +151,7 @@ static void multiply(const Warp *warp, const Banks *banks, const Op *op) {
     Origin origin = find_origin(warp, banks, op_inputs(op), op->inputs - (overwrites ? op->outputs : 0), ALL_LANES);
     if (!origin && of_group) origin = block->factor_origin;
     if (!origin) {
-        define_outputs(banks, op, ALL_LANES);
+        define_outputs(warp, banks, op, ALL_LANES);
         return;
     }
     matrix_spread(warp, op, banks, block->shared.bits);
@@ -173,7 +180,23 @@ static size_t steering_inputs(const Op *op) {
     return COUNTS[op->kind] < op->inputs ? COUNTS[op->kind] : op->inputs;
 }
 
+static inline bool may_be_undefined(const Warp *warp, Reg reg) {
+    return reg_is_writable(reg) && *taint_origin(warp, reg);
+}
+
+/* Most ops of a tracked warp have nothing to do with its few undefined registers. */
+static bool is_untouched(const Warp *warp, const Op *op) {
+    const WarpShadow *state = warp_shadow(warp);
+    if (state->capacity[0] < warp->capacity.narrow || state->capacity[1] < warp->capacity.wide) return false;
+    for (size_t i = 0; i < (size_t)op->outputs + op->inputs; i++)
+        if (may_be_undefined(warp, op->regs[i])) return false;
+    return !(op->guarded && may_be_undefined(warp, op->guard)) &&
+           !(op->kind == OP_COLLECTIVE && state->offered_origin) &&
+           !(op->kind == OP_GROUP_MULTIPLY && block_shadow(warp->block)->factor_origin);
+}
+
 bool taint_step(Shadow *shadow, Warp *warp, const Op *op, Mask mask) {
+    if (is_untouched(warp, op)) return true;
     Banks banks = taint_banks(shadow, warp);
     if (op->guarded && refuse(shadow, warp, op, &banks, op->guard, warp->running->mask, "a branch")) return false;
     for (size_t i = 0; i < steering_inputs(op); i++)
@@ -189,22 +212,23 @@ bool taint_step(Shadow *shadow, Warp *warp, const Op *op, Mask mask) {
     if (op->kind == OP_COLLECTIVE) {
         EACH_LANE_IN(lane, mask)
             warp_shadow(warp)->offered[lane] = taint_get(&banks, op_inputs(op)[op->inputs > 1], lane);
-        if (origin) warp_shadow(warp)->offered_origin = origin;
+        if (origin || mask == ALL_LANES) warp_shadow(warp)->offered_origin = origin;
     } else if (origin && op->kind == OP_COMPUTE) {
         compute(warp, &banks, op, mask);
-        *taint_origin(warp, op->regs[0]) = origin;
+        *taint_origin(warp, op->regs[0]) = taint_lanes(&banks, op->regs[0]) ? origin : 0;
     } else {
-        define_outputs(&banks, op, op->kind == OP_ATOMIC && !op->result_used ? 0 : mask);
+        define_outputs(warp, &banks, op, op->kind == OP_ATOMIC && !op->result_used ? 0 : mask);
     }
     return true;
 }
 
 void taint_collective(Shadow *shadow, Warp *warp, const Op *op, Mask mask, const uint32_t *sources) {
     bool absent = false;
-    EACH_LANE_IN(lane, sources ? mask : 0) absent |= sources[lane] == LANES;
-    if (!absent && !warp->traced) return;
-    Banks banks = taint_banks(shadow, warp);
+    bool whole = mask == ALL_LANES && warp->members[0] == ALL_LANES;
+    EACH_LANE_IN(lane, sources && !whole ? mask : 0) absent |= sources[lane] == LANES;
     const WarpShadow *state = warp_shadow(warp);
+    if (!absent && !(warp->traced && !is_untouched(warp, op))) return;
+    Banks banks = taint_banks(shadow, warp);
     Mask spoiled = 0;
     EACH_LANE(lane) spoiled |= (Mask)(state->offered[lane] != 0) << lane;
     EACH_LANE_IN(lane, mask) {
@@ -216,5 +240,8 @@ void taint_collective(Shadow *shadow, Warp *warp, const Op *op, Mask mask, const
     Origin origin = spoiled & warp->live || !absent
                         ? state->offered_origin
                         : definedness_origin(shadow, op, "a lane that has exited, or is not in the mask");
-    *taint_origin(warp, op->regs[0]) = *taint_origin(warp, op->regs[1]) = origin;
+    for (size_t i = 0; i < op->outputs; i++) {
+        Mask undefined = taint_lanes(&banks, op->regs[i]);
+        if (!undefined || undefined & mask) *taint_origin(warp, op->regs[i]) = undefined ? origin : 0;
+    }
 }

@@ -19,7 +19,7 @@ struct AsyncCopy {
 /* A source shorter than the copy is padded with zeros, and only its own bytes must be in bounds. */
 static bool fetch(Warp *warp, const Op *op, Mask mask, char data[LANES][MAX_COPY_BYTES]) {
     const uint32_t *lengths = warp_narrow(warp, op->regs[2]);
-    Addresses source = {warp_register(warp, op->regs[1]), true, PTX_GLOBAL, 0, op->memory.bytes};
+    Addresses source = {warp_register(warp, op->regs[1]), true, PTX_GLOBAL, 0, op->memory.bytes, NULL};
     memset(data, 0, (size_t)LANES * MAX_COPY_BYTES);
     while (mask) {
         uint32_t length = lengths[mask_first(mask)];

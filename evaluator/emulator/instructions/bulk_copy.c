@@ -72,7 +72,7 @@ static inline void move_pieces(Copy *copy, const Access *access, uint32_t bytes)
 
 static bool touch(Copy *copy, const Pieces *pieces, AccessKind kind, uint32_t target) {
     Addresses addresses = {pieces->addresses, true, kind == ACCESS_READ ? copy->form->from : copy->form->to, 0,
-                           PIECE_BYTES};
+                           PIECE_BYTES,       NULL};
     for (int partial = 0; partial < 2; partial++) {
         Access access;
         access_begin(&access, copy->warp, copy->op, kind, partial ? pieces->short_bytes : PIECE_BYTES);

@@ -57,8 +57,6 @@ REDUCTION(reduce_and, (a & b))
 REDUCTION(reduce_or, a | b)
 REDUCTION(reduce_xor, a ^ b)
 
-enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX, SHUFFLES };
-
 static const Collective COLLECTIVES[] = {
     [SHUFFLE_UP] = {"shfl.sync.up.b32", NULL},
     [SHUFFLE_DOWN] = {"shfl.sync.down.b32", NULL},
@@ -84,23 +82,19 @@ static const Collective COLLECTIVES[] = {
     {"redux.sync.xor.b32", reduce_xor},
 };
 
+static void find_sources(const Warp *warp, const Op *op, uint32_t *sources, uint32_t *valid) {
+    warp->path->shuffle_sources((Shuffle)op->variant, warp_narrow(warp, op_inputs(op)[2]),
+                                warp_narrow(warp, op_inputs(op)[3]), sources, valid);
+}
+
 /* A lane that takes no part has no defined value, so reading one gives poison, and the source LANES. */
 static void shuffle(Warp *warp, const Op *op, Mask mask, uint32_t *sources) {
-    const uint32_t *distances = warp_narrow(warp, op_inputs(op)[2]), *bounds = warp_narrow(warp, op_inputs(op)[3]);
-    uint32_t *values = warp_narrow(warp, op->regs[0]), *valid = warp_narrow(warp, op->regs[1]);
-    int mode = op->variant;
+    uint32_t *values = warp_narrow(warp, op->regs[0]), *valid = warp_narrow(warp, op->regs[1]), inside[LANES];
+    find_sources(warp, op, sources, inside);
     EACH_LANE_IN(lane, mask) {
-        int32_t self = (int32_t)lane, b = (int32_t)(distances[lane] & 31), segment = (int32_t)(bounds[lane] >> 8 & 31);
-        int32_t limit = (self & segment) | ((int32_t)bounds[lane] & 31 & ~segment);
-        int32_t source = mode == SHUFFLE_UP          ? self - b
-                         : mode == SHUFFLE_DOWN      ? self + b
-                         : mode == SHUFFLE_BUTTERFLY ? self ^ b
-                                                     : (self & segment) | (b & ~segment);
-        bool inside = mode == SHUFFLE_UP ? source >= limit : source <= limit;
-        sources[lane] = inside ? (uint32_t)source : lane;
         if (!mask_has(warp->members[lane] & warp->live, sources[lane])) sources[lane] = LANES;
         values[lane] = sources[lane] < LANES ? (uint32_t)warp->offered[sources[lane]] : UINT32_MAX;
-        valid[lane] = -(uint32_t)inside;
+        valid[lane] = inside[lane];
     }
 }
 
@@ -108,8 +102,13 @@ static bool finish(Warp *warp, const Op *op, Mask mask) {
     const Collective *collective = &COLLECTIVES[op->variant];
     uint32_t sources[LANES];
     if (op->variant < SHUFFLES) shuffle(warp, op, mask, sources);
+    bool is_personal = collective->result == match_any;
+    uint32_t result = 0;
+    Mask members = 0;
     EACH_LANE_IN(lane, collective->result ? mask : 0) {
-        uint32_t result = collective->result(warp->offered, warp->members[lane] & warp->live, lane);
+        if (is_personal || members != warp->members[lane])
+            result = collective->result(warp->offered, warp->members[lane] & warp->live, lane);
+        members = warp->members[lane];
         warp_write(warp, op->regs[0], lane, result);
         warp_write(warp, op->regs[1], lane, -(uint32_t)(collective->result == elect ? result == lane : result != 0));
     }
@@ -149,8 +148,24 @@ bool collective_release(Warp *warp) {
     return true;
 }
 
+/* A shuffle or a __syncwarp of all 32 lanes, which are all here. */
+static Flow run_whole(Warp *warp, const Op *op) {
+    alignas(REGISTER_ALIGNMENT) uint32_t sources[LANES];
+    if (op->outputs) {
+        find_sources(warp, op, sources, warp_narrow(warp, op->regs[1]));
+        warp->path->permute(warp_narrow(warp, op->regs[0]), warp_narrow(warp, op_inputs(op)[1]), sources);
+    }
+    if (!warp->block->grid->observer) return FLOW_NEXT;
+    memset(warp->members, 0xff, sizeof warp->members);
+    return OBSERVE(warp->block->grid, collective, warp, op, ALL_LANES, op->outputs ? sources : NULL) ? FLOW_NEXT
+                                                                                                     : FLOW_FAULT;
+}
+
 static Flow arrive(Warp *warp, const Op *op, Mask mask) {
     const uint32_t *members = warp_narrow(warp, op_inputs(op)[0]);
+    if (mask == ALL_LANES && !COLLECTIVES[op->variant].result && members[0] == ALL_LANES &&
+        warp->path->run_starts(members, ALL_LANES, 0) == 1)
+        return run_whole(warp, op);
     Mask needed = 0, included = 0;
     EACH_LANE_IN(lane, mask) {
         needed |= warp->members[lane] = members[lane];

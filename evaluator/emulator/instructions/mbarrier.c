@@ -159,7 +159,8 @@ bool mbarrier_find(Warp *warp, const Op *op, uint32_t lane, uint32_t address, Ga
     EACH_LANE(each) values[each] = address;
     Access access;
     access_begin(&access, warp, op, ACCESS_READ, STATE_BYTES);
-    if (!access_resolve(&access, &(Addresses){values, false, PTX_SHARED, 0, STATE_BYTES}, 1U << lane)) return false;
+    if (!access_resolve(&access, &(Addresses){values, false, PTX_SHARED, 0, STATE_BYTES, NULL}, 1U << lane))
+        return false;
     *gate = (Gate){access.owner, access.offsets[lane]};
     return check_initialized(warp, op, lane, *gate);
 }

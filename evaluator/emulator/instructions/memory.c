@@ -68,11 +68,11 @@ static void move_values(const Access *access, const Banks *banks, char *base) {
     size_t bytes = op->memory.bytes, count = op->memory.count;
     uint32_t *values[MAX_ELEMENTS];
     for (size_t i = 0; i < count; i++) values[i] = reg_data(banks, op->regs[i + !loading]);
-    if (bytes == 4 && access->mask == ALL_LANES) {
+    if (bytes == 4) {
         if (loading)
-            access->warp->path->gather(values, count, base, access->offsets);
+            access->warp->path->gather(values, count, base, access->offsets, access->mask);
         else
-            access->warp->path->scatter(values, count, base, access->offsets);
+            access->warp->path->scatter(values, count, base, access->offsets, access->mask);
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -85,18 +85,50 @@ static void move_values(const Access *access, const Banks *banks, char *base) {
     }
 }
 
-static Flow transfer(Warp *warp, const Op *op, Mask mask) {
-    uint32_t bytes = (uint32_t)op->memory.bytes * op->memory.count;
-    Addresses addresses = access_addresses(warp, op, bytes);
+static inline void begin_transfer(Access *access, Warp *warp, const Op *op) {
+    access_begin(access, warp, op, op->kind == OP_LOAD ? ACCESS_READ : ACCESS_WRITE,
+                 (uint32_t)op->memory.bytes * op->memory.count);
+    access->move = move_values;
+}
+
+static __attribute__((noinline)) Flow transfer_anywhere(Warp *warp, const Op *op, Mask mask, Route *route) {
     Access access;
-    access_begin(&access, warp, op, op->kind == OP_LOAD ? ACCESS_READ : ACCESS_WRITE, bytes);
-    access.move = move_values;
+    begin_transfer(&access, warp, op);
+    Addresses addresses = access_addresses(warp, op, access.bytes);
+    addresses.route = route;
     return access_run(&access, &addresses, mask) ? FLOW_NEXT : FLOW_FAULT;
+}
+
+static Flow transfer(Warp *warp, const Op *op, Mask mask) {
+    Route *route = &warp->block->routes[op->variant];
+    Reg address = op_inputs(op)[0];
+    Access access;
+    if (!route->base ||
+        mask & ~warp->path->locate(warp_register(warp, address), reg_is_wide(address), &route->window, access.offsets))
+        return transfer_anywhere(warp, op, mask, route);
+    warp_digest(warp, route->window.origin + (uint64_t)op->memory.displacement + access.offsets[mask_first(mask)]);
+    const Grid *grid = warp->block->grid;
+    bool loads_word = op->outputs == 1 && op->memory.bytes == 4;
+    if (grid->observer || !loads_word) {
+        begin_transfer(&access, warp, op);
+        access.mask = mask;
+        access.space = route->buffer ? PTX_GLOBAL : PTX_SHARED;
+        access.buffer = route->buffer;
+        access.owner = route->owner;
+        access.start = route->start;
+        access.base = route->base;
+        if (!OBSERVE(grid, access, &access)) return FLOW_FAULT;
+    }
+    if (loads_word)
+        warp->path->gather(&(uint32_t *){warp_narrow(warp, op->regs[0])}, 1, route->base, access.offsets, mask);
+    else
+        move_values(&access, &warp->banks, route->base);
+    return FLOW_NEXT;
 }
 
 static Flow transfer_strong(Warp *warp, const Op *op, Mask mask) {
     atomic_thread_fence(memory_order_acq_rel);
-    Flow flow = transfer(warp, op, mask);
+    Flow flow = transfer_anywhere(warp, op, mask, NULL);
     atomic_thread_fence(memory_order_acq_rel);
     for (size_t i = 0; i < op->outputs; i++) warp_note_poll(warp, op->regs[i], mask);
     return flow;
@@ -118,6 +150,7 @@ static void emit_transfer(Decoder *decoder, OpKind kind, const Reg *regs, const 
     Op *op = decoder_emit(decoder, kind, form->order == ORDER_WEAK ? transfer : transfer_strong, regs, outputs,
                           form->count + 1 - outputs);
     op->memory = *form;
+    op->variant = (int)decoder->program->route_count++;
     /* On a GPU, parameters are in registers or the constant bank, as constants are. */
     op->unit = space == PTX_PARAM || space == PTX_CONST ? UNIT_NONE : UNIT_MEMORY;
     op->weight = space != PTX_PARAM;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-extern const LanePath LANES_avx512, LANES_avx2, LANES_portable;
+extern const LanePath LANES_OF_avx512, LANES_OF_avx2, LANES_OF_portable;
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -27,10 +27,10 @@ const LanePath *lanes_available(size_t index) {
                 __builtin_cpu_supports("popcnt") && has_f16c();
     if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
-        paths[count++] = &LANES_avx512;
-    if (avx2) paths[count++] = &LANES_avx2;
+        paths[count++] = &LANES_OF_avx512;
+    if (avx2) paths[count++] = &LANES_OF_avx2;
 #endif
-    paths[count++] = &LANES_portable;
+    paths[count++] = &LANES_OF_portable;
     return index < count ? paths[index] : NULL;
 }
 

@@ -1,131 +1,197 @@
-/* One vector path (path.h), and how it moves values between registers and memory. */
-#include "evaluator/emulator/lanes/path.h"
-#include "evaluator/emulator/lanes/scalar.h"
+/* One vector path (path.h), and how it moves values among lanes, and between registers and memory. */
+#include "evaluator/emulator/lanes/vector.h"
 
 #include <stdalign.h>
 
-typedef uint32_t __attribute__((may_alias)) Held_u32;
-typedef uint64_t __attribute__((may_alias)) Held_u64;
-
-enum { GROUP = 8 };
-typedef uint32_t __attribute__((vector_size(4 * GROUP), aligned(4), may_alias)) Group;
-
-/* Compilers do not find the instructions that collect sign bits. */
-static inline Mask mask_of(const uint32_t *predicate) {
+static Mask mask_of(const uint32_t *predicate) {
     Mask mask = 0;
-#if defined(__AVX512DQ__)
-    for (int i = 0; i < LANES; i += 16) mask |= (Mask)_mm512_movepi32_mask(_mm512_loadu_si512(predicate + i)) << i;
-#elif defined(__AVX2__)
-    for (int i = 0; i < LANES; i += 8) mask |= (Mask)_mm256_movemask_ps(_mm256_loadu_ps((float *)predicate + i)) << i;
-#else
-    EACH_LANE(lane) mask |= predicate[lane] >> 31 << lane;
-#endif
+    EACH_VECTOR(first) mask |= vector_signs(VECTOR_AT(predicate + first)) << first;
     return mask;
 }
 
-/* Each lane's bit of a mask, for each 32-bit word of a narrow register and of a wide one. */
-#define EIGHT_BITS(from, repeat)                                                                                       \
-    repeat(from), repeat((from) + 1), repeat((from) + 2), repeat((from) + 3), repeat((from) + 4), repeat((from) + 5),  \
-        repeat((from) + 6), repeat((from) + 7)
-#define ALL_BITS(repeat) EIGHT_BITS(0, repeat), EIGHT_BITS(8, repeat), EIGHT_BITS(16, repeat), EIGHT_BITS(24, repeat)
-#define ONCE(lane) 1U << (lane)
-#define TWICE(lane) ONCE(lane), ONCE(lane)
-static const uint32_t NARROW_BITS[LANES] = {ALL_BITS(ONCE)}, WIDE_BITS[2 * LANES] = {ALL_BITS(TWICE)};
-
-SCALAR void blend(Held_u32 *to, const Held_u32 *from, const uint32_t *bits, size_t words, Mask mask) {
-#pragma omp simd
-    for (size_t i = 0; i < words; i++) to[i] = bits_select((int)(bits[i] & mask), from[i], to[i]);
+/* Each bit twice over. */
+static inline uint64_t double_bits(Mask mask) {
+    static const uint64_t KEPT[] = {0x0000ffff0000ffff, 0x00ff00ff00ff00ff, 0x0f0f0f0f0f0f0f0f, 0x3333333333333333,
+                                    0x5555555555555555};
+    uint64_t bits = mask;
+    for (uint32_t i = 0; i < 5; i++) bits = (bits | bits << (16 >> i)) & KEPT[i];
+    return bits * 3;
 }
 
-SCALAR void run_keeping(LaneFunction *function, const Reg *regs, const Banks *banks, Mask idle, const uint32_t *bits,
-                        size_t words) {
-    Held_u32 *result = reg_data(banks, regs[0]);
-    alignas(REGISTER_ALIGNMENT) uint32_t kept[2 * LANES];
-    /* A plain copy would be done in 16-byte pieces, which the wider loads below could not take from the store buffer.
-     */
-    for (size_t i = 0; i < words; i += GROUP) *(Group *)(kept + i) = *(Group *)(result + i);
+static inline __attribute__((always_inline)) void run_keeping(LaneFunction *function, const Reg *regs,
+                                                              const Banks *banks, uint64_t bits, size_t words) {
+    Word *result = reg_data(banks, regs[0]);
+    Vector kept[2 * LANES / VECTOR_WORDS];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < words; i += VECTOR_WORDS) kept[i / VECTOR_WORDS] = VECTOR_AT(result + i);
     function(regs, banks);
-    blend(result, kept, bits, words, idle);
+    for (size_t i = 0; i < words; i += VECTOR_WORDS)
+        VECTOR_AT(result + i) = vector_choose((Mask)(bits >> i), VECTOR_AT(result + i), kept[i / VECTOR_WORDS]);
 }
 
 static void run_masked(LaneFunction *function, const Reg *regs, const Banks *banks, Mask mask) {
     if (reg_is_wide(regs[0]))
-        run_keeping(function, regs, banks, ~mask, WIDE_BITS, (size_t)2 * LANES);
+        run_keeping(function, regs, banks, double_bits(mask), (size_t)2 * LANES);
     else
-        run_keeping(function, regs, banks, ~mask, NARROW_BITS, LANES);
+        run_keeping(function, regs, banks, mask, LANES);
 }
 
 static Mask locate(const void *addresses, bool wide, const Window *window, uint32_t *offsets) {
-    alignas(REGISTER_ALIGNMENT) uint32_t inside[LANES];
     uint64_t origin = window->origin;
-    uint32_t low = window->low, span = window->span, stray = window->alignment - 1;
-    if (wide) {
-        uint32_t high = window->truncate ? 0 : UINT32_MAX;
-        VECTOR_LOOP(lane) {
-            uint64_t distance = ((const Held_u64 *)addresses)[lane] - origin;
-            uint32_t offset = offsets[lane] = (uint32_t)distance;
-            inside[lane] =
-                -(uint32_t)((offset - low <= span) & !(((uint32_t)(distance >> 32) & high) | (offset & stray)));
-        }
-    } else {
-        VECTOR_LOOP(lane) {
-            uint32_t offset = offsets[lane] = ((const Held_u32 *)addresses)[lane] - (uint32_t)origin;
-            inside[lane] = -(uint32_t)((offset - low <= span) & !(offset & stray));
-        }
+    uint32_t low = window->low, span = window->span, stray = window->alignment - 1,
+             counts = window->truncate ? 0 : UINT32_MAX;
+    Mask inside = 0;
+    EACH_VECTOR(first) {
+        const Word *words = (const Word *)addresses + (first << wide);
+        Vector address = wide ? vector_halves(words, 0) : VECTOR_AT(words), offset = address - (uint32_t)origin,
+               wrong = offset & stray;
+        /* A comparison gives all ones, which takes off the borrow. */
+        if (wide)
+            wrong |=
+                (vector_halves(words, 1) - (uint32_t)(origin >> 32) + (Vector)(address < (uint32_t)origin)) & counts;
+        VECTOR_AT(offsets + first) = offset;
+        inside |= (vector_at_most(offset - low, vector_splat(span)) & vector_equal(wrong, vector_splat(0))) << first;
     }
-    return mask_of(inside);
+    return inside;
+}
+
+static inline bool has_stride(const uint32_t *offsets, uint32_t stride) {
+    return vector_equal(VECTOR_AT(offsets), VECTOR_PLACES * stride + offsets[0]) == VECTOR_MASK;
 }
 
 /* Kernels mostly give a group of lanes one address, or consecutive ones; either needs only one load. */
-SCALAR bool has_stride(const uint32_t *offsets, uint32_t stride) {
-    if (offsets[GROUP - 1] - offsets[0] != stride * (GROUP - 1)) return false;
-#ifdef __AVX2__
-    __m256i steps = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), _mm256_set1_epi32((int)stride));
-    __m256i wanted = _mm256_add_epi32(steps, _mm256_set1_epi32((int)offsets[0]));
-    __m256i different = _mm256_xor_si256(wanted, _mm256_loadu_si256((const __m256i *)offsets));
-    return _mm256_testz_si256(different, different);
+static inline Vector load_words(const char *base, const uint32_t *offsets) {
+#define WORD(lane) (*(const Word *)(base + offsets[lane]))
+    if (has_stride(offsets, 4)) return VECTOR_AT(base + offsets[0]);
+    return has_stride(offsets, 0) ? vector_splat(WORD(0)) : VECTOR_OF(WORD);
+#undef WORD
+}
+
+static inline __attribute__((always_inline)) void gather_vectors(uint32_t *const *words, size_t count, const char *base,
+                                                                 const uint32_t *offsets, Mask mask) {
+#define PUT(word, vector)                                                                                              \
+    VECTOR_AT(words[word] + first) =                                                                                   \
+        mask == ALL_LANES ? (vector) : vector_choose(mask >> first, vector, VECTOR_AT(words[word] + first))
+    size_t word = 0;
+#ifdef VECTOR_OP
+    for (; word + 4 <= count; word += 4) {
+        EACH_VECTOR(first) {
+            Vector rows[4];
+            for (size_t i = 0; i < 4; i++) rows[i] = vector_quads(base + 4 * word, offsets + first + i);
+            vector_transpose(rows);
+            for (size_t i = 0; i < 4; i++) PUT(word + i, rows[i]);
+        }
+    }
+#endif
+    for (; word < count; word++) EACH_VECTOR(first) PUT(word, load_words(base + 4 * word, offsets + first));
+#undef PUT
+}
+
+/* Idle lanes may hold any offset, so they borrow that of a busy one. */
+static inline const uint32_t *made_safe(const uint32_t *offsets, Mask mask, uint32_t *safe) {
+    Vector busy = vector_splat(offsets[mask_first(mask)]);
+    EACH_VECTOR(first) VECTOR_AT(safe + first) = vector_choose(mask >> first, VECTOR_AT(offsets + first), busy);
+    return safe;
+}
+
+static __attribute__((noinline)) void gather_any(uint32_t *const *words, size_t count, const char *base,
+                                                 const uint32_t *offsets, Mask mask) {
+    alignas(REGISTER_ALIGNMENT) uint32_t safe[LANES];
+    if (mask == ALL_LANES)
+        gather_vectors(words, count, base, offsets, ALL_LANES);
+    else
+        gather_vectors(words, count, base, made_safe(offsets, mask, safe), mask);
+}
+
+static void gather(uint32_t *const *words, size_t count, const char *base, const uint32_t *offsets, Mask mask) {
+    if (count == 1 && mask == ALL_LANES)
+        gather_vectors(words, 1, base, offsets, ALL_LANES);
+    else
+        gather_any(words, count, base, offsets, mask);
+}
+
+static void scatter(uint32_t *const *words, size_t count, char *base, const uint32_t *offsets, Mask mask) {
+    for (uint32_t first = 0; first < LANES; first += VECTOR_WORDS) {
+        Mask lanes = mask & VECTOR_MASK << first;
+        if (count == 1 && lanes >> first == VECTOR_MASK && has_stride(offsets + first, 4))
+            VECTOR_AT(base + offsets[first]) = VECTOR_AT(words[0] + first);
+        else
+            for (size_t word = 0; word < count; word++)
+                EACH_LANE_IN(lane, lanes) ((Word *)(base + offsets[lane]))[word] = words[word][lane];
+    }
+}
+
+static bool any_set(const char *base, const uint32_t *offsets, Mask mask, size_t count) {
+    alignas(REGISTER_ALIGNMENT) uint32_t safe[LANES];
+    if (mask != ALL_LANES) offsets = made_safe(offsets, mask, safe);
+    Vector found = {0};
+    size_t word = 0;
+#ifdef VECTOR_OP
+    for (; word + 4 <= count; word += 4) EACH_VECTOR(first)
+    for (size_t i = 0; i < 4; i++) found |= vector_quads(base + 4 * word, offsets + first + i);
+#endif
+    for (; word < count; word++) EACH_VECTOR(first) found |= load_words(base + 4 * word, offsets + first);
+    return vector_equal(found, vector_splat(0)) != VECTOR_MASK;
+}
+
+/* The words of a register that `places` name. */
+static inline Vector pick(const uint32_t *words, Vector places) {
+#ifdef __AVX512F__
+    return (Vector)_mm512_permutex2var_epi32((__m512i)VECTOR_AT(words), (__m512i)places,
+                                             (__m512i)VECTOR_AT(words + VECTOR_WORDS));
 #else
-    uint32_t different = 0;
-    for (uint32_t i = 0; i < GROUP; i++) different |= offsets[i] ^ (offsets[0] + i * stride);
-    return !different;
+#define PICKED(index) words[places[index] % LANES]
+    return VECTOR_OF(PICKED);
+#undef PICKED
 #endif
 }
 
-#define WORD(lane) (*(const Held_u32 *)(from + at[lane]))
+static Mask run_starts(const uint32_t *offsets, Mask mask, uint32_t shift) {
+    Mask same = 0;
+    EACH_VECTOR(first) {
+        Vector before =
+            first && VECTOR_WORDS < 16 ? VECTOR_AT(offsets + first - 1) : pick(offsets, VECTOR_PLACES + first - 1);
+        same |= vector_equal(VECTOR_AT(offsets + first) >> shift, before >> shift) << first;
+    }
+    return mask & ~(same & mask << 1);
+}
 
-static void gather(uint32_t *const *words, size_t count, const char *base, const uint32_t *offsets) {
-    for (size_t first = 0; first < LANES; first += GROUP) {
-        const uint32_t *at = offsets + first;
-        bool uniform = has_stride(at, 0);
-        if (count == 1 && !uniform && has_stride(at, 4)) {
-            *(Group *)(words[0] + first) = *(const Group *)(base + at[0]);
-            continue;
-        }
-        for (size_t word = 0; word < count; word++) {
-            const char *from = base + 4 * word;
-            Group *to = (Group *)(words[word] + first);
-            if (uniform)
-                *to = (Group){0} + WORD(0);
-            else
-                *to = (Group){WORD(0), WORD(1), WORD(2), WORD(3), WORD(4), WORD(5), WORD(6), WORD(7)};
-        }
+/* PTX ISA, section 9.7.9.6. */
+static void shuffle_sources(Shuffle mode, const uint32_t *distances, const uint32_t *bounds, uint32_t *sources,
+                            uint32_t *valid) {
+    EACH_VECTOR(first) {
+        Vector self = VECTOR_PLACES + first, b = VECTOR_AT(distances + first) & 31, c = VECTOR_AT(bounds + first);
+        Vector segment = c >> 8 & 31, limit = (self & segment) | (c & 31 & ~segment);
+        Vector source = mode == SHUFFLE_UP          ? self - b
+                        : mode == SHUFFLE_DOWN      ? self + b
+                        : mode == SHUFFLE_BUTTERFLY ? self ^ b
+                                                    : (self & segment) | (b & ~segment);
+        Vector inside = (Vector)(mode == SHUFFLE_UP ? (SignedVector)source >= (SignedVector)limit
+                                                    : (SignedVector)source <= (SignedVector)limit);
+        VECTOR_AT(sources + first) = (source & inside) | (self & ~inside);
+        VECTOR_AT(valid + first) = inside;
     }
 }
 
-static void scatter(uint32_t *const *words, size_t count, char *base, const uint32_t *offsets) {
-    for (size_t first = 0; first < LANES; first += GROUP) {
-        if (count == 1 && has_stride(offsets + first, 4)) {
-            *(Group *)(base + offsets[first]) = *(const Group *)(words[0] + first);
-            continue;
-        }
-        for (size_t word = 0; word < count; word++)
-            for (size_t lane = first; lane < first + GROUP; lane++)
-                ((Held_u32 *)(base + offsets[lane]))[word] = words[word][lane];
-    }
+static void permute(uint32_t *to, const uint32_t *from, const uint32_t *sources) {
+    Vector results[LANES / VECTOR_WORDS];
+    EACH_VECTOR(first) results[first / VECTOR_WORDS] = pick(from, VECTOR_AT(sources + first));
+    EACH_VECTOR(first) VECTOR_AT(to + first) = results[first / VECTOR_WORDS];
 }
 
-#define DEFINE_PATH(name) DEFINE_NAMED_PATH(name)
-#define DEFINE_NAMED_PATH(name)                                                                                        \
-    const LanePath LANES_##name = {#name,  PATH_NAMED(ROWS), &PATH_NAMED(MATRICES), mask_of, run_masked, locate,       \
-                                   gather, scatter}
-DEFINE_PATH(LANES_PATH);
+#define QUOTED(name) #name
+#define NAME_OF(path) QUOTED(path)
+const LanePath PATH_NAMED(LANES_OF) = {
+    .name = NAME_OF(LANES_PATH),
+    .rows = PATH_NAMED(ROWS),
+    .matrices = &PATH_NAMED(MATRICES),
+    .mask_of = mask_of,
+    .run_masked = run_masked,
+    .locate = locate,
+    .gather = gather,
+    .scatter = scatter,
+    .any_set = any_set,
+    .run_starts = run_starts,
+    .shuffle_sources = shuffle_sources,
+    .permute = permute,
+};

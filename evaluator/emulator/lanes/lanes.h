@@ -64,6 +64,8 @@ typedef struct {
     bool truncate; /* only the low 32 bits of an address count */
 } Window;
 
+typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX, SHUFFLES } Shuffle;
+
 typedef struct {
     const char *name;
     const LaneRow *rows; /* ends with a row of zeros */
@@ -73,9 +75,18 @@ typedef struct {
     void (*run_masked)(LaneFunction *function, const Reg *regs, const Banks *banks, Mask mask);
     /* Gives each address less the origin, and returns the lanes that fall in the window. */
     Mask (*locate)(const void *addresses, bool wide, const Window *window, uint32_t *offsets);
-    /* For all lanes, reads or writes `count` consecutive words at each offset. */
-    void (*gather)(uint32_t *const *words, size_t count, const char *base, const uint32_t *offsets);
-    void (*scatter)(uint32_t *const *words, size_t count, char *base, const uint32_t *offsets);
+    /* For the lanes in `mask`, reads or writes `count` consecutive words at each offset. */
+    void (*gather)(uint32_t *const *words, size_t count, const char *base, const uint32_t *offsets, Mask mask);
+    void (*scatter)(uint32_t *const *words, size_t count, char *base, const uint32_t *offsets, Mask mask);
+    /* Whether any bit is set in the words that `gather` would read. */
+    bool (*any_set)(const char *base, const uint32_t *offsets, Mask mask, size_t count);
+    /* The lanes of `mask` whose offset, shifted right, is not that of the lane before, or that have none before. */
+    Mask (*run_starts)(const uint32_t *offsets, Mask mask, uint32_t shift);
+    /* shfl: the lane that each reads, and whether that is in range. */
+    void (*shuffle_sources)(Shuffle mode, const uint32_t *distances, const uint32_t *bounds, uint32_t *sources,
+                            uint32_t *valid);
+    /* `to` may be `from`. */
+    void (*permute)(uint32_t *to, const uint32_t *from, const uint32_t *sources);
 } LanePath;
 
 /* The widest path that this CPU runs, or the one that $WHET_VECTORS names. */
