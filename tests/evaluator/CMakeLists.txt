@@ -1,4 +1,4 @@
-add_library(whet_test_rig STATIC rig.c)
+add_library(whet_test_rig STATIC rig.c watched.c)
 target_link_libraries(whet_test_rig PUBLIC whet_evaluator PkgConfig::CMOCKA)
 target_compile_definitions(whet_test_rig PRIVATE TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 
