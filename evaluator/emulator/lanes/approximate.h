@@ -6,16 +6,17 @@
 
 SCALAR float power_of_two(int32_t exponent) { return float_from_bits((uint32_t)(exponent + 127) << 23); }
 
-/* For |x| below 2^22. */
-SCALAR float nearest_whole(float x) { return (x + 0x1.8p23f) - 0x1.8p23f; }
-
-/* The Taylor series of 2^f on [-1/2, 1/2], to the seventh power. */
+/* 2^f on [-1/2, 1/2] is interpolated at Chebyshev's nodes. The power of two comes in two factors, as it may be out of
+ * range itself. */
 SCALAR float exp2_approximate(float a) {
-    float x = LEAST(MOST(a, -151.0f), 129.0f), whole = nearest_whole(x), f = x - whole;
-    float sum = ((1.5252734e-5f * f + 1.5403530e-4f) * f + 1.3333558e-3f) * f + 9.6181291e-3f;
-    sum = (((sum * f + 5.5504109e-2f) * f + 2.4022651e-1f) * f + 6.9314718e-1f) * f + 1;
-    int32_t exponent = (int32_t)whole, half = exponent >> 1;
-    return choose(a != a, a, sum * power_of_two(half) * power_of_two(exponent - half));
+    uint32_t size = float_bits(fabsf(a));
+    float x = copysignf(float_from_bits(LEAST(size, float_bits(151))), a), shifted = x + 0x1.8p23f;
+    float f = x - (shifted - 0x1.8p23f), z = f * f;
+    float high = (1.54531629e-4f * f + 1.33908634e-3f) * z + (9.61808256e-3f * f + 5.55035711e-2f);
+    float sum = (high * z + (2.40226508e-1f * f + 6.93147188e-1f)) * f + 1;
+    int32_t exponent = (int32_t)(float_bits(shifted) - float_bits(0x1.8p23f)), half = exponent >> 1;
+    float power = float_from_bits(float_bits(sum) + ((uint32_t)half << 23)) * power_of_two(exponent - half);
+    return float_from_bits(float_bits(power) | -(uint32_t)(a != a) >> 1);
 }
 
 /* With a = m 2^e and m within a factor of sqrt 2 of 1, ln m is 2 atanh((m - 1) / (m + 1)). */

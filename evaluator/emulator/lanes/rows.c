@@ -22,8 +22,8 @@
     enum { COUNT_##T = count };                                                                                        \
     SCALAR T get_##T(Held_##T held) { return load; }                                                                   \
     SCALAR Held_##T put_##T(T value) { return store; }
-#define PLAIN_TYPE(T, value_type, held_type, load, store)                                                              \
-    LANE_TYPE(T, value_type, held_type, LANES, load, store)                                                            \
+#define PLAIN_TYPE(T, value_type, held_type, count, load, store)                                                       \
+    LANE_TYPE(T, value_type, held_type, count, load, store)                                                            \
     SCALAR Held_##T *open_##T(void *data, UNUSED void *stage, UNUSED bool reads) { return data; }                      \
     SCALAR void close_##T(UNUSED void *data, UNUSED const void *stage) {}
 #define STAGED_TYPE(T, count)                                                                                          \
@@ -34,15 +34,16 @@
     }                                                                                                                  \
     SCALAR void close_##T(void *data, const float *stage) { narrow_##T(data, stage); }
 // NOLINTEND(bugprone-macro-parentheses)
-PLAIN_TYPE(u16, uint32_t, uint32_t, held & 0xffff, value & 0xffff)
-PLAIN_TYPE(s16, int32_t, uint32_t, (int32_t)(held << 16) >> 16, value & 0xffff)
-PLAIN_TYPE(u32, uint32_t, uint32_t, held, value)
-PLAIN_TYPE(s32, int32_t, int32_t, held, value)
-PLAIN_TYPE(u64, uint64_t, uint64_t, held, value)
-PLAIN_TYPE(s64, int64_t, int64_t, held, value)
-PLAIN_TYPE(f32, float, float, held, value)
-PLAIN_TYPE(f64, double, double, held, value)
-PLAIN_TYPE(pred, uint32_t, uint32_t, held, -value)
+PLAIN_TYPE(u16, uint32_t, uint32_t, LANES, held & 0xffff, value & 0xffff)
+PLAIN_TYPE(s16, int32_t, uint32_t, LANES, (int32_t)(held << 16) >> 16, value & 0xffff)
+PLAIN_TYPE(u32, uint32_t, uint32_t, LANES, held, value)
+PLAIN_TYPE(s32, int32_t, int32_t, LANES, held, value)
+PLAIN_TYPE(u64, uint64_t, uint64_t, LANES, held, value)
+PLAIN_TYPE(s64, int64_t, int64_t, LANES, held, value)
+PLAIN_TYPE(f32, float, float, LANES, held, value)
+PLAIN_TYPE(f64, double, double, LANES, held, value)
+PLAIN_TYPE(pred, uint32_t, uint32_t, LANES, held, -value)
+PLAIN_TYPE(f32x2, float, float, 2 * LANES, held, value)
 STAGED_TYPE(f16, LANES)
 STAGED_TYPE(bf16, LANES)
 STAGED_TYPE(f16x2, 2 * LANES)

@@ -77,14 +77,19 @@ SCALAR uint32_t find_set_bit(uint32_t bits, uint32_t base, int32_t offset) {
 
 SCALAR uint64_t join(uint32_t low, uint32_t high) { return (uint64_t)high << 32 | low; }
 
-SCALAR uint32_t permute_byte(uint32_t a, uint32_t b, uint32_t selector) {
-    uint32_t byte = (selector & 4 ? b : a) >> (selector & 3) * 8 & 255;
-    return selector & 8 ? (byte >> 7) * 255 : byte;
+/* Byte `i` of prmt's result, in its place. */
+SCALAR uint32_t permute_byte(uint32_t a, uint32_t b, uint32_t selectors, int i) {
+    uint32_t from_b = (uint32_t)((int32_t)(selectors << (29 - 4 * i)) >> 31);
+    return ((a ^ (from_b & (a ^ b))) >> (selectors << 3 >> 4 * i & 24) & 255) << 8 * i;
 }
 
+/* The top bit of a selector asks for its byte's sign instead. */
 SCALAR uint32_t permute(uint32_t a, uint32_t b, uint32_t c) {
-    return permute_byte(a, b, c) | permute_byte(a, b, c >> 4) << 8 | permute_byte(a, b, c >> 8) << 16 |
-           permute_byte(a, b, c >> 12) << 24;
+    uint32_t bytes =
+        permute_byte(a, b, c, 0) | permute_byte(a, b, c, 1) | permute_byte(a, b, c, 2) | permute_byte(a, b, c, 3);
+    uint32_t tops = (c & 0x88) | (c & 0x8800) << 8, wanted = (tops >> 3 | tops << 1) & 0x01010101;
+    uint32_t signs = bytes >> 7 & wanted;
+    return (bytes & ~((wanted << 8) - wanted)) | ((signs << 8) - signs);
 }
 
 SCALAR uint32_t mix_bits(uint32_t mask, uint32_t set, uint32_t clear) { return clear ^ (mask & (set ^ clear)); }
@@ -145,13 +150,6 @@ SCALAR uint32_t flush_half(uint32_t a) { return bits_select((int)(a & 0x7c00), a
 SCALAR float rectify(float a) { return choose(a != a, CANONICAL_NAN, MOST(a, 0)); }
 /* A NaN stays. */
 SCALAR float limit(float a, float largest) { return choose(fabsf(a) > largest, copysignf(largest, a), a); }
-
-SCALAR float low_float(uint64_t pair) { return float_from_bits((uint32_t)pair); }
-SCALAR float high_float(uint64_t pair) { return float_from_bits((uint32_t)(pair >> 32)); }
-SCALAR uint64_t pair_of(float low, float high) { return join(float_bits(low), float_bits(high)); }
-SCALAR uint64_t fma_pairs(uint64_t a, uint64_t b, uint64_t c) {
-    return pair_of(fmaf(low_float(a), low_float(b), low_float(c)), fmaf(high_float(a), high_float(b), high_float(c)));
-}
 
 /* To ten explicit bits, after adding `bias` to those that are dropped. */
 SCALAR float round_to_tf32(float a, uint32_t bias) {

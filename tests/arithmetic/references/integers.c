@@ -64,6 +64,9 @@ static uint64_t insert(uint64_t a, uint64_t b, uint64_t start, uint64_t length, 
     return b;
 }
 
+/* The start or the length of a field. Against the ISA, ptxas gives the 64-bit forms all 32 bits of it. */
+static uint64_t extent(int bits, uint64_t value) { return bits == 32 ? value % 256 : value; }
+
 /* A shift or a width, after the form's .wrap or .clamp. */
 static uint64_t amount(const Form *form, uint64_t value) {
     return form_has(form, "wrap") ? value % 32 : value > 32 ? 32 : value;
@@ -148,8 +151,8 @@ REFERENCE(shift_left, b >= (uint64_t)n ? 0 : a << b)
 REFERENCE(shift_right, x >> (b > 64 ? 64 : b))
 REFERENCE(funnel_left, (b << 32 | a) << amount(form, c) >> 32)
 REFERENCE(funnel_right, (b << 32 | a) >> amount(form, c))
-REFERENCE(field, extract(a, b % 256, c % 256, (uint64_t)n - 1, is_signed))
-REFERENCE(set_field, insert(a, b, c % 256, e % 256, (uint64_t)n - 1))
+REFERENCE(field, extract(a, extent(n, b), extent(n, c), (uint64_t)n - 1, is_signed))
+REFERENCE(set_field, insert(a, b, extent(n, c), extent(n, e), (uint64_t)n - 1))
 REFERENCE(extend, extract(a, 0, amount(form, b), 31, is_signed))
 REFERENCE(mask, insert(UINT64_MAX, 0, amount(form, a), amount(form, b), 31))
 REFERENCE(count_ones, ones(a))
@@ -187,7 +190,7 @@ const Family INTEGERS[] = {
     {"mad.{lo|hi}" INTEGER " d, a, b, c", "T T T T", multiply_add},
     {"mad.wide.{u16|s16|u32|s32} d, a, b, c", "W T T W", multiply_add},
     {"mad24.{lo|hi}.{u32|s32} d, a, b, c", "T T T T", multiply_add},
-    {"{mad|mad24}.{hi.sat|sat.hi}.s32 d, a, b, c", "T T T T", multiply_add},
+    {"{mad|mad24}.hi.sat.s32 d, a, b, c", "T T T T", multiply_add},
     {"sad" INTEGER " d, a, b, c", "T T T T", distance},
     {"div" INTEGER " d, a, b", "T T T", divide},
     {"rem" INTEGER " d, a, b", "T T T", left_over},
