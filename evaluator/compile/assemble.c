@@ -3,7 +3,6 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "evaluator/compile/binary.h"
-#include "evaluator/compile/cut.h"
 
 #include <nvJitLink.h>
 #include <stdio.h>
@@ -20,6 +19,18 @@ static bool check_external(const PtxFunction *function, Fault *fault) {
     return fault_set(fault, FAULT_COMPILE_ERROR, 0, "`%s` is declared and used, but never defined", name);
 }
 
+static char *cut_unmarked(const PtxModule *module, const bool *functions, const bool *variables) {
+    char *text = memory_copy_string(module->text);
+    for (size_t i = 0; i < module->function_count; i++) {
+        if (functions[i]) continue;
+        ptx_blank(text, module->functions[i].declaration_start, module->functions[i].declaration_end);
+        ptx_blank(text, module->functions[i].text_start, module->functions[i].text_end);
+    }
+    for (size_t i = 0; i < module->variable_count; i++)
+        if (!variables[i]) ptx_blank(text, module->variables[i].text_start, module->variables[i].text_end);
+    return text;
+}
+
 static char *device_text(const PtxModule *module, Fault *fault) {
     bool *functions = memory_new(module->function_count, sizeof(bool));
     bool *variables = memory_new(module->variable_count, sizeof(bool));
@@ -31,11 +42,6 @@ static char *device_text(const PtxModule *module, Fault *fault) {
     for (size_t i = 0; i < module->function_count && complete; i++)
         complete = !functions[i] || check_external(&module->functions[i], fault);
     char *text = complete ? cut_unmarked(module, functions, variables) : NULL;
-    for (size_t i = 0; text && i < module->variable_count; i++) {
-        char *declaration = text + module->variables[i].text_start;
-        if (!module->variables[i].external && string_starts_with(declaration, ".extern"))
-            memset(declaration, ' ', strlen(".extern"));
-    }
     free(functions);
     free(variables);
     return text;

@@ -1,6 +1,5 @@
 /* Source to a parsed module, whose `solve` has been checked. */
 #include "common/memory.h"
-#include "evaluator/compile/cut.h"
 #include "evaluator/compile/diagnostics.h"
 #include "evaluator/compile/statics.h"
 
@@ -54,7 +53,7 @@ Binary *binary_compile_with(const LentFile *precompiled, const char *source, con
         return NULL;
     }
     Binary *binary = memory_new(1, sizeof *binary);
-    binary->module = cut_unused_variables(module);
+    binary->module = module;
     binary->resources = memory_new(binary->module->function_count, sizeof *binary->resources);
     return binary;
 }

@@ -79,7 +79,6 @@ static const struct {
     {"%nwarpid", constant, 64},
     {"%laneid", lane_index, 0},
     {"%warpid", warp_index, 0},
-    {"WARP_SZ", constant, LANES},
     {"%lanemask_eq", lane_mask, SAME},
     {"%lanemask_lt", lane_mask, BELOW},
     {"%lanemask_le", lane_mask, BELOW | SAME},

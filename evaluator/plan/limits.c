@@ -70,6 +70,9 @@ bool limits_check(const Launcher *launcher, Launch *launch) {
     const Resources *resources = resources_of(launcher, launch->kernel);
     char name[96];
     ptx_plain_name(launch->kernel->name, name, sizeof name);
+    if (launch->kernel->counts_clusters)
+        return launcher_refuse(launcher, FAULT_UNSUPPORTED,
+                               "whet cannot launch `%s`, which has __block_size__; use __cluster_dims__", name);
     if (!check_shape(launcher, launch, name) || !clusters_settle(launcher, launch) ||
         !check_whole_clusters(launcher, launch, name))
         return false;

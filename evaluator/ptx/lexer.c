@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { WARP_SIZE = 32 };
+
 static const char *skip_blanks(const char *at, int *line) {
     for (;;) {
         if (at[0] == '/' && at[1] == '/') {
@@ -51,11 +53,23 @@ static const char *read_number(const char *at, Token *token) {
     return end + (*end == 'U' || *end == 'u');
 }
 
+/* ".5" is one, and the modifier ".2d" is not. */
+static bool starts_number(const char *at) {
+    if (*at != '.') return isdigit((unsigned char)*at);
+    size_t digits = strspn(at + 1, "0123456789");
+    return digits && (!isalpha((unsigned char)at[1 + digits]) || tolower((unsigned char)at[1 + digits]) == 'e');
+}
+
+static size_t mark_length(const char *at) {
+    bool doubled = at[1] == at[0] && strchr("<>&|=", *at), or_equal = at[1] == '=' && strchr("<>!", *at);
+    return doubled || or_equal ? 2 : 1;
+}
+
 Token lexer_next(const Token *previous) {
     Token token = {.line = previous->line};
     const char *at = token.start = skip_blanks(previous->start + previous->length, &token.line);
     if (!*at) return token;
-    if (isdigit((unsigned char)*at)) {
+    if (starts_number(at)) {
         at = read_number(at, &token);
     } else if (is_name_character(*at) || (*at == '%' && is_name_character(at[1]))) {
         token.kind = TOKEN_WORD;
@@ -69,8 +83,12 @@ Token lexer_next(const Token *previous) {
         at += *at == '"';
     } else {
         token.kind = TOKEN_MARK;
-        at += (*at == '<' || *at == '>') && at[1] == at[0] ? 2 : 1;
+        at += mark_length(at);
     }
     token.length = (size_t)(at - token.start);
+    if (token.length == strlen("WARP_SZ") && memcmp(token.start, "WARP_SZ", token.length) == 0) {
+        token.kind = TOKEN_INTEGER;
+        token.value = WARP_SIZE;
+    }
     return token;
 }

@@ -124,3 +124,8 @@ void ptx_plain_name(const char *mangled, char *name, size_t size) {
         at = read_component(at + (*at == 'L'), name, size);
     } while (at && nested);
 }
+
+void ptx_blank(char *text, size_t start, size_t end) {
+    for (size_t i = start; i < end; i++)
+        if (text[i] != '\n') text[i] = ' ';
+}

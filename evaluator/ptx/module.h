@@ -81,12 +81,13 @@ typedef struct {
     size_t register_count;
     PtxInstruction *instructions;
     size_t instruction_count;
-    uint32_t max_threads;                      /* from __launch_bounds__, or 0 */
-    uint32_t required_threads[3];              /* or zeros */
-    uint32_t required_cluster[3];              /* from __cluster_dims__, or zeros */
-    uint32_t max_cluster;                      /* blocks, from the third argument of __launch_bounds__, or 0 */
-    bool explicit_cluster;                     /* it can be launched only with clusters */
-    size_t text_start, text_end;               /* of its definition, or of its declaration if it has none */
+    uint32_t max_threads;         /* from __launch_bounds__, or 0 */
+    uint32_t required_threads[3]; /* or zeros */
+    uint32_t required_cluster[3]; /* from __cluster_dims__, or zeros */
+    uint32_t max_cluster;         /* blocks, from the third argument of __launch_bounds__, or 0 */
+    bool explicit_cluster;        /* it can be launched only with clusters */
+    bool counts_clusters;         /* from __block_size__: a launch gives its grid in clusters, and no block */
+    size_t text_start, text_end;  /* of its definition, or of its declaration if it has none */
     size_t declaration_start, declaration_end; /* of a declaration before the definition, or equal */
 } PtxFunction;
 
@@ -94,7 +95,7 @@ typedef struct {
     const char *text;
     PtxFunction *functions;
     size_t function_count;
-    PtxVariable *variables; /* global, constant and shared */
+    PtxVariable *variables; /* global, constant and shared: those that some function can reach */
     size_t variable_count;
     Arena arena;
 } PtxModule;
@@ -119,3 +120,6 @@ size_t ptx_parameter_offset(const PtxFunction *kernel, size_t index);
 
 /* The name that the source gave a function or a variable: "rows" for "_Z4rowsILi4EEvPf". */
 void ptx_plain_name(const char *mangled, char *name, size_t size);
+
+/* Erases part of a PTX text. Line ends stay, so that the assembler's line numbers hold for the whole. */
+void ptx_blank(char *text, size_t start, size_t end);

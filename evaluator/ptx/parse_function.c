@@ -29,7 +29,7 @@ static size_t parse_parameters(Parser *parser, Draft *draft) {
         if (count == MAX_PARAMETERS) parser_refuse(parser, MAX_PARAMETERS, "parameters for one function");
         if (count) parser_expect(parser, ",");
         parser_expect(parser, ".param");
-        add_slot(parser, draft, parse_variable(parser, PTX_PARAM));
+        add_slot(parser, draft, parse_variable(parser, parse_form(parser, PTX_PARAM)));
     }
     return count;
 }
@@ -39,6 +39,7 @@ static void parse_tuning(Parser *parser, PtxFunction *function) {
         bool most = parser_sees(parser, ".maxntid"), exact = parser_sees(parser, ".reqntid");
         bool cluster = parser_sees(parser, ".reqnctapercluster"), rank = parser_sees(parser, ".maxclusterrank");
         function->explicit_cluster |= parser_sees(parser, ".explicitcluster");
+        function->counts_clusters |= parser_sees(parser, ".blocksareclusters");
         if (parser_sees(parser, ".pragma")) {
             while (parser_until(parser, ";")) parser_take(parser);
             continue;
@@ -57,19 +58,22 @@ static void parse_tuning(Parser *parser, PtxFunction *function) {
 }
 
 static void parse_registers(Parser *parser, Draft *draft) {
+    uint32_t elements = parse_vector(parser);
     const PtxType *type = parse_type(parser);
     do {
         const char *name = parser_word(parser);
         uint64_t range = 0;
         if (parser_accept(parser, "<")) {
-            range = parse_integer(parser);
+            if (parser->token.kind != TOKEN_INTEGER) parser_fail(parser, "expected a number of registers");
+            range = parser_take(parser).value;
             parser_expect(parser, ">");
         }
-        uint64_t count = range ? range : 1;
+        uint64_t count = range > MAX_REGISTERS ? range : (range ? range : 1) * (elements ? elements : 1);
         if (count > MAX_REGISTERS - parser->register_count) parser_refuse(parser, MAX_REGISTERS, "registers");
         if (parser->failed) return;
         parser->register_count += count;
-        parser_declare(parser, name, (Symbol){PTX_REGISTER, (uint32_t)draft->registers.count, (uint32_t)range});
+        parser_declare(parser, name,
+                       (Symbol){PTX_REGISTER, (uint32_t)draft->registers.count, (uint32_t)range, elements});
         for (uint64_t i = 0; i < count; i++) LIST_APPEND(draft->registers, (uint8_t)type->bits);
     } while (parser_accept(parser, ","));
     parser_expect(parser, ";");
@@ -131,13 +135,36 @@ static void parse_instruction(Parser *parser, Draft *draft, const char *opcode, 
     LIST_APPEND(draft->instructions, instruction);
 }
 
+/* Blanks may come between an opcode's modifiers. */
+static const char *parse_modifiers(Parser *parser, const char *opcode) {
+    if (parser->token.kind != TOKEN_DIRECTIVE) return opcode;
+    Text whole = {0};
+    text_append(&whole, opcode);
+    for (; parser->token.kind == TOKEN_DIRECTIVE; parser_take(parser))
+        text_append_bytes(&whole, parser->token.start, parser->token.length);
+    opcode = arena_string(&parser->module->arena, whole.data, whole.length);
+    text_free(&whole);
+    return opcode;
+}
+
 static void parse_label_or_instruction(Parser *parser, Draft *draft) {
     PtxOperand guard = parser_accept(parser, "@") ? parse_operand(parser) : (PtxOperand){0};
     const char *word = parser_word(parser);
     if (parser_accept(parser, ":"))
         parser_declare(parser, word, (Symbol){.kind = PTX_LABEL, .index = (uint32_t)draft->instructions.count});
     else
-        parse_instruction(parser, draft, word, guard);
+        parse_instruction(parser, draft, parse_modifiers(parser, word), guard);
+}
+
+static void parse_variables(Parser *parser, Draft *draft, VariableForm form) {
+    do {
+        PtxVariable variable = parse_variable(parser, form);
+        if (form.space == PTX_LOCAL || form.space == PTX_PARAM)
+            add_slot(parser, draft, variable);
+        else
+            parse_add_variable(parser, variable);
+    } while (parser_accept(parser, ","));
+    parser_expect(parser, ";");
 }
 
 static void parse_block(Parser *parser, Draft *draft);
@@ -154,12 +181,7 @@ static void parse_statement(Parser *parser, Draft *draft) {
     } else if (parser_accept(parser, ".reg")) {
         parse_registers(parser, draft);
     } else if (parse_space(parser, &space)) {
-        PtxVariable variable = parse_variable(parser, space);
-        parser_expect(parser, ";");
-        if (space == PTX_LOCAL || space == PTX_PARAM)
-            add_slot(parser, draft, variable);
-        else
-            parse_add_variable(parser, variable);
+        parse_variables(parser, draft, parse_form(parser, space));
     } else if (parser_accept(parser, ".branchtargets")) {
         parse_instruction(parser, draft, ".branchtargets", (PtxOperand){0});
     } else if (parser_accept(parser, ".pragma") || parser_accept(parser, ".callprototype")) {

@@ -45,10 +45,11 @@ static void parse_declaration(Parser *parser) {
     } else if (parser_accept(parser, ".func")) {
         parse_function(parser, false, start);
     } else if (parse_space(parser, &space) && space != PTX_LOCAL && space != PTX_PARAM) {
-        PtxVariable variable = parse_variable(parser, space);
+        PtxVariable variable = parse_variable(parser, parse_form(parser, space));
         parser_expect(parser, ";");
         /* As under nvcc, whose programs are whole, a declaration with a size is a definition. */
         variable.external = external && !variable.bytes;
+        if (external && !variable.external) ptx_blank(parser->text, start, start + strlen(".extern"));
         variable.text_start = start;
         variable.text_end = parser_position(parser, parser->consumed);
         parse_add_variable(parser, variable);
@@ -69,8 +70,10 @@ static void release(Parser *parser) {
 
 PtxModule *ptx_parse(const char *text, const char *source_name, Fault *fault) {
     PtxModule *module = memory_new(1, sizeof *module);
-    module->text = arena_string(&module->arena, text, strlen(text));
+    char *copy = arena_string(&module->arena, text, strlen(text));
+    module->text = copy;
     Parser parser = {.module = module,
+                     .text = copy,
                      .token = {.start = module->text, .line = 1},
                      .fault = fault,
                      .source_file = find_source_file(text, source_name)};
@@ -85,6 +88,7 @@ PtxModule *ptx_parse(const char *text, const char *source_name, Fault *fault) {
     module->variable_count = parser.variables.count;
     module->variables =
         arena_copy(&module->arena, parser.variables.items, parser.variables.count * sizeof(PtxVariable));
+    if (!parser.failed) parser_prune(&parser);
     release(&parser);
     if (!parser.failed) return module;
     ptx_free(module);

@@ -1,66 +1,9 @@
-/* Operands and constant expressions (PTX ISA, sections 4.5 and 6.4). */
+/* Operands (PTX ISA, section 6.4). */
 #include "evaluator/ptx/parser.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const struct {
-    const char *mark;
-    int precedence;
-} OPERATORS[] = {{"*", 6}, {"/", 6}, {"%", 6}, {"+", 5}, {"-", 5}, {"<<", 4}, {">>", 4}, {"&", 3}, {"^", 2}, {"|", 1}};
-
-static uint64_t apply(char mark, uint64_t a, uint64_t b) {
-    bool divisible = b != 0 && b != UINT64_MAX;
-    switch (mark) {
-    case '*': return a * b;
-    case '/': return divisible ? (uint64_t)((int64_t)a / (int64_t)b) : a * b;
-    case '%': return b ? a % b : 0;
-    case '+': return a + b;
-    case '-': return a - b;
-    case '<': return a << (b & 63);
-    case '>': return (uint64_t)((int64_t)a >> (b & 63));
-    case '&': return a & b;
-    case '^': return a ^ b;
-    default: return a | b;
-    }
-}
-
-static uint64_t parse_binary(Parser *parser, int lowest);
-
-static uint64_t parse_unary(Parser *parser) {
-    if (!parser_descend(parser)) return 0;
-    uint64_t value;
-    if (parser_accept(parser, "-")) {
-        value = -parse_unary(parser);
-    } else if (parser_accept(parser, "+")) {
-        value = parse_unary(parser);
-    } else if (parser_accept(parser, "~")) {
-        value = ~parse_unary(parser);
-    } else if (parser_accept(parser, "(")) {
-        value = parse_integer(parser);
-        parser_expect(parser, ")");
-    } else {
-        if (parser->token.kind != TOKEN_INTEGER) parser_fail(parser, "expected an operand");
-        value = parser_take(parser).value;
-    }
-    parser_ascend(parser);
-    return value;
-}
-
-static uint64_t parse_binary(Parser *parser, int lowest) {
-    uint64_t value = parse_unary(parser);
-    while (parser->token.kind == TOKEN_MARK) {
-        size_t i = 0;
-        while (i < COUNT_OF(OPERATORS) && !parser_sees(parser, OPERATORS[i].mark)) i++;
-        if (i == COUNT_OF(OPERATORS) || OPERATORS[i].precedence < lowest) break;
-        parser_take(parser);
-        value = apply(OPERATORS[i].mark[0], value, parse_binary(parser, OPERATORS[i].precedence + 1));
-    }
-    return value;
-}
-
-uint64_t parse_integer(Parser *parser) { return parse_binary(parser, 0); }
 
 static PtxOperand parse_name(Parser *parser) {
     bool negated = parser_accept(parser, "!");
@@ -112,16 +55,9 @@ static PtxOperand parse_part(Parser *parser) {
     return (PtxOperand){.kind = PTX_PART, .negated = minus, .name = selects ? dot + 1 : "", .items = items, .count = 1};
 }
 
-static PtxOperand parse_number(Parser *parser) {
-    bool minus = parser_sees(parser, "-");
-    Token token = minus ? lexer_next(&parser->token) : parser->token;
-    if (token.kind != TOKEN_FLOAT32 && token.kind != TOKEN_FLOAT64)
-        return (PtxOperand){.kind = PTX_INTEGER, .value = parse_integer(parser)};
-    parser_accept(parser, "-");
-    parser_take(parser);
-    bool single = token.kind == TOKEN_FLOAT32;
-    return (PtxOperand){.kind = single ? PTX_FLOAT32 : PTX_FLOAT64,
-                        .value = token.value ^ (uint64_t)minus << (single ? 31 : 63)};
+static bool sees_name(const Parser *parser) {
+    bool prefixed = parser_sees(parser, "!") || parser_sees(parser, "-");
+    return (prefixed ? lexer_next(&parser->token) : parser->token).kind == TOKEN_WORD;
 }
 
 /* A parenthesis opens either a call's arguments or a constant. */
@@ -137,21 +73,41 @@ PtxOperand parse_operand(Parser *parser) {
         operand = parse_address(parser);
     else if (parser_accept(parser, "{"))
         operand = parse_list(parser, PTX_LIST, "}");
-    else if (parser->token.kind == TOKEN_WORD || parser_sees(parser, "!") ||
-             (parser_sees(parser, "-") && lexer_next(&parser->token).kind == TOKEN_WORD))
+    else if (sees_name(parser))
         operand = parse_part(parser);
     else if (sees_arguments(parser) && parser_accept(parser, "("))
         operand = parse_list(parser, PTX_LIST, ")");
     else
-        operand = parse_number(parser);
+        operand = parse_constant(parser);
     parser_ascend(parser);
     return operand;
+}
+
+/* `v.x` or `v.r` is the first register of the vector `v`. */
+static bool look_up_element(Parser *parser, const PtxOperand *operand, Symbol *symbol) {
+    static const char ELEMENTS[] = "xyzwrgba";
+    size_t length = strlen(operand->name);
+    const char *element =
+        length > 2 && operand->name[length - 2] == '.' ? strchr(ELEMENTS, operand->name[length - 1]) : NULL;
+    if (!element) return false;
+    const char *vector = arena_string(&parser->module->arena, operand->name, length - 2);
+    uint32_t index = (uint32_t)(element - ELEMENTS) % 4;
+    if (!parser_look_up(parser, operand->index, vector, symbol) || index >= symbol->elements) return false;
+    *symbol = (Symbol){.kind = PTX_REGISTER, .index = symbol->index + index};
+    return true;
 }
 
 void parse_resolve(Parser *parser, PtxOperand *operand) {
     for (size_t i = 0; i < operand->count; i++) parse_resolve(parser, &operand->items[i]);
     Symbol symbol;
-    if (operand->kind != PTX_SPECIAL || !parser_look_up(parser, operand->index, operand->name, &symbol)) return;
-    operand->kind = symbol.kind;
+    if (operand->kind != PTX_SPECIAL ||
+        !(parser_look_up(parser, operand->index, operand->name, &symbol) || look_up_element(parser, operand, &symbol)))
+        return;
+    operand->kind = symbol.elements ? PTX_LIST : symbol.kind;
     operand->index = symbol.index;
+    if (!symbol.elements) return;
+    operand->count = symbol.elements;
+    operand->items = arena_new(&parser->module->arena, operand->count, sizeof *operand->items);
+    for (uint32_t i = 0; i < symbol.elements; i++)
+        operand->items[i] = (PtxOperand){.kind = PTX_REGISTER, .index = symbol.index + i, .name = operand->name};
 }

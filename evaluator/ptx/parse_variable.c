@@ -66,9 +66,15 @@ static void parse_element(Parser *parser, Initializer *initializer) {
 
 static void parse_initial_value(Parser *parser, const PtxType *type, PtxVariable *variable) {
     Initializer initializer = {.type = type};
-    while (!parser->failed && !parser_sees(parser, ";"))
-        if (!parser_accept(parser, "{") && !parser_accept(parser, "}") && !parser_accept(parser, ","))
+    size_t depth = 0;
+    do {
+        if (parser_accept(parser, "{"))
+            depth++;
+        else if (depth && parser_accept(parser, "}"))
+            depth--;
+        else if (!depth || !parser_accept(parser, ","))
             parse_element(parser, &initializer);
+    } while (depth && !parser->failed);
     Arena *arena = &parser->module->arena;
     variable->initial_bytes = initializer.bytes.length;
     variable->initial = arena_copy(arena, initializer.bytes.data, initializer.bytes.length);
@@ -99,27 +105,36 @@ static size_t parse_extents(Parser *parser, size_t bytes) {
     return bytes;
 }
 
-PtxVariable parse_variable(Parser *parser, PtxSpace space) {
+uint32_t parse_vector(Parser *parser) {
+    return parser_accept(parser, ".v2") ? 2 : parser_accept(parser, ".v4") ? 4 : 0;
+}
+
+VariableForm parse_form(Parser *parser, PtxSpace space) {
     if (parser_accept(parser, ".attribute"))
         while (parser_until(parser, ")")) parser_take(parser);
-    PtxVariable variable = {.space = space, .alignment = parse_alignment(parser)};
-    size_t elements = parser_accept(parser, ".v2") ? 2 : parser_accept(parser, ".v4") ? 4 : 1;
-    const PtxType *type = parse_type(parser);
-    size_t element_bytes = elements * (size_t)((type->bits + 7) / 8);
-    if (!variable.alignment) variable.alignment = element_bytes;
+    VariableForm form = {.space = space, .alignment = parse_alignment(parser)};
+    size_t elements = parse_vector(parser);
+    form.type = parse_type(parser);
+    form.element_bytes = (elements ? elements : 1) * (size_t)((form.type->bits + 7) / 8);
+    if (!form.alignment) form.alignment = form.element_bytes;
     if (parser_accept(parser, ".ptr")) { /* describes what is pointed to */
         PtxSpace pointee;
         parse_space(parser, &pointee);
         parse_alignment(parser);
     }
-    variable.name = parser_word(parser);
-    variable.bytes = parse_extents(parser, element_bytes);
+    return form;
+}
+
+PtxVariable parse_variable(Parser *parser, VariableForm form) {
+    PtxVariable variable = {.name = parser_word(parser), .space = form.space, .alignment = form.alignment};
+    variable.bytes = parse_extents(parser, form.element_bytes);
     if (!parser_sees(parser, "=")) return variable;
     /* A variable's initial value may point to the variable itself. */
     parser_declare(parser, variable.name, (Symbol){.kind = PTX_VARIABLE, .index = (uint32_t)parser->variables.count});
-    if (space != PTX_GLOBAL && space != PTX_CONST) parser_fail(parser, "this state space has no initial values");
+    if (form.space != PTX_GLOBAL && form.space != PTX_CONST)
+        parser_fail(parser, "this state space has no initial values");
     parser_take(parser);
-    parse_initial_value(parser, type, &variable);
+    parse_initial_value(parser, form.type, &variable);
     return variable;
 }
 

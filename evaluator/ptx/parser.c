@@ -109,7 +109,8 @@ bool parser_look_up(Parser *parser, uint32_t scope, const char *name, Symbol *sy
     for (;; scope = parser->scope_parents.items[scope]) {
         const Symbol *found = stem < length ? find(parser, scope, name, stem, true) : NULL;
         if (found && number < found->range) {
-            *symbol = (Symbol){.kind = found->kind, .index = found->index + (uint32_t)number};
+            *symbol = *found;
+            symbol->index += (uint32_t)number * (found->elements ? found->elements : 1);
             return true;
         }
         found = find(parser, scope, name, length, false);

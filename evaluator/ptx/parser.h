@@ -15,11 +15,13 @@ enum { PARSER_MAX_DEPTH = 64 };
 typedef struct {
     PtxOperandKind kind;
     uint32_t index;
-    uint32_t range; /* for `%r<range>`; otherwise 0 */
+    uint32_t range;    /* for `%r<range>`; otherwise 0 */
+    uint32_t elements; /* of a vector register, whose index is that of the first; otherwise 0 */
 } Symbol;
 
 typedef struct {
     PtxModule *module;
+    char *text; /* the module's */
     Token token;
     const char *consumed; /* the end of the token before */
     Fault *fault;
@@ -66,6 +68,7 @@ void parser_declare(Parser *parser, const char *name, Symbol symbol);
 bool parser_look_up(Parser *parser, uint32_t scope, const char *name, Symbol *symbol);
 
 uint64_t parse_integer(Parser *parser);
+PtxOperand parse_constant(Parser *parser);
 /* Names stay PTX_SPECIAL until parse_resolve, because a label may be used before it is defined. */
 PtxOperand parse_operand(Parser *parser);
 void parse_resolve(Parser *parser, PtxOperand *operand);
@@ -73,9 +76,24 @@ void parse_resolve(Parser *parser, PtxOperand *operand);
 /* False, with nothing taken, if the token names no state space. */
 bool parse_space(Parser *parser, PtxSpace *space);
 const PtxType *parse_type(Parser *parser);
-/* What follows the state space, up to the semicolon. */
-PtxVariable parse_variable(Parser *parser, PtxSpace space);
+/* 2 for .v2, 4 for .v4, or 0 with nothing taken. */
+uint32_t parse_vector(Parser *parser);
+
+/* What the variables of one declaration have in common. */
+typedef struct {
+    PtxSpace space;
+    const PtxType *type;
+    size_t element_bytes, alignment;
+} VariableForm;
+
+/* What follows the state space, up to the first name. */
+VariableForm parse_form(Parser *parser, PtxSpace space);
+/* A name, with its extents and its initial value. */
+PtxVariable parse_variable(Parser *parser, VariableForm form);
 void parse_add_variable(Parser *parser, PtxVariable variable);
 
 /* What follows `.entry` or `.func`. `start` is where its linkage directives began. */
 void parse_function(Parser *parser, bool is_kernel, size_t start);
+
+/* Drops the finished module's variables that no code can reach, from its text too. */
+void parser_prune(Parser *parser);

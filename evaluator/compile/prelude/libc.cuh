@@ -113,11 +113,6 @@ using ::intptr_t, ::uintptr_t, ::size_t, ::ptrdiff_t;
 using ::abort, ::exit, ::malloc, ::calloc, ::free, ::memcpy, ::memset, ::printf, ::fprintf, ::fputs, ::puts, ::fflush;
 using ::snprintf, ::perror, ::rand, ::srand, ::atoi, ::memcmp, ::strcmp, ::strlen, ::getenv, ::time;
 using nullptr_t = decltype(nullptr);
-using ::lround, ::nearbyint, ::hypot, ::frexp, ::asin, ::acos, ::exp2f, ::log2f, ::log1pf, ::expm1f, ::roundf, ::sinf, ::cosf;
-using ::abs, ::fabs, ::fmax, ::fmin, ::fma, ::fmod, ::copysign, ::ceil, ::floor, ::round, ::trunc, ::rint;
-using ::sqrt, ::cbrt, ::pow, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::erf, ::erfc, ::ldexp;
-using ::sin, ::cos, ::tan, ::tanh, ::sinh, ::cosh, ::atan, ::atan2, ::isnan, ::isinf, ::isfinite, ::signbit;
-using ::fabsf, ::fmaxf, ::fminf, ::fmaf, ::ceilf, ::floorf, ::sqrtf, ::powf, ::expf, ::logf, ::erff, ::tanhf;
 
 template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
 template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }

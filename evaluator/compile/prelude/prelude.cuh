@@ -10,6 +10,7 @@
 #include <whet/libc.cuh>
 #include <whet/builtins.cuh>
 #include <whet/type_traits.cuh>
+#include <whet/math.cuh>
 #include <whet/limits.cuh>
 #include <whet/runtime.cuh>
 #include <whet/statics.cuh>
