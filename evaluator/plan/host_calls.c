@@ -10,7 +10,7 @@ bool call_is_on_host(const Arguments *call, Address address) {
 }
 
 char *call_host_bytes(const Arguments *call, Address address, uint64_t bytes, AccessKind kind) {
-    Addresses addresses = {(uint64_t[LANES]){address}, true, PTX_GENERIC, 0, 1};
+    Addresses addresses = {(uint64_t[LANES]){address}, true, PTX_GENERIC, 0, 1, NULL};
     Access access;
     access_begin(&access, call->host->warp, call->host->op, kind, bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX);
     if (access_resolve(&access, &addresses, 1)) return access.base + access.offsets[0];
