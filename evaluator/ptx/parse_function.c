@@ -60,6 +60,7 @@ static void parse_tuning(Parser *parser, PtxFunction *function) {
 static void parse_registers(Parser *parser, Draft *draft) {
     uint32_t elements = parse_vector(parser);
     const PtxType *type = parse_type(parser);
+    if (type->bits == 128 && !elements) elements = 2, type = ptx_find_type("b64"); /* its low and high halves */
     do {
         const char *name = parser_word(parser);
         uint64_t range = 0;

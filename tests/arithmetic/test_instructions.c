@@ -119,6 +119,7 @@ static const Family REFUSED[] = {
     {"{vadd4.u32.u32.u32.sat.add|vadd4.u32.u32.u32.min|vset4.u32.u32|vshl.u32.u32.u32.add} d, a, b, c", "T T T T"},
     {"vadd4.u32.u32.u32 {d.b4, a|d.h0, a|d, a.b12|d, a.b8000|d, -a}, b, c", "T T T T"},
     {"vadd.u32.u32.u32{.add d.b0, a| d.b4, a| d.h0, a.h2}, b, c", "T T T T"},
+    {"mov.{b128|v2.b32|v4.b32} {t0, t1, t2}, {a, a}", "b32 b32"},
     {"add.s32 d, {a.b0|-a}, b", "T T T"},
     {0},
 };

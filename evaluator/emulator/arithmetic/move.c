@@ -33,9 +33,25 @@ static void move_vector(Decoder *decoder, const PtxType *type, size_t count) {
         decoder_move(decoder, decoder_output(decoder, decoder_item(decoder, to, i), type->name), values[i]);
 }
 
+/* The parser gives a 128-bit register as its two halves. The other operand may have four quarters instead. */
+static void move_128(Decoder *decoder) {
+    const PtxOperand *to = decoder_operand(decoder, 0), *from = decoder_operand(decoder, 1);
+    bool unpacks = operand_length(to) == 4 && operand_length(from) == 2;
+    bool packs = operand_length(to) == 2 && operand_length(from) == 4;
+    if (!packs && !unpacks) move_vector(decoder, ptx_find_type("b64"), 2);
+    for (size_t i = 0; unpacks && i < 2; i++)
+        unpack(decoder, to->items + 2 * i, 2, 64, decoder_input(decoder, from->items + i, "b64"));
+    for (size_t i = 0; packs && i < 2; i++)
+        decoder_move(decoder, decoder_output(decoder, to->items + i, "b64"), pack(decoder, from->items + 2 * i, 2, 64));
+}
+
 void decode_move(Decoder *decoder) {
-    const PtxType *type = decoder_take_type(decoder);
     decoder_expect_operands(decoder, 2);
+    if (decoder_take(decoder, "b128")) {
+        move_128(decoder);
+        return;
+    }
+    const PtxType *type = decoder_take_type(decoder);
     const char *vector = decoder_take_any(decoder, "v2 v4");
     if (vector) {
         move_vector(decoder, type, string_equals(vector, "v2") ? 2 : 4);

@@ -245,6 +245,8 @@ const Family INTEGERS[] = {
     {"mov.b64 d, {a, b, c, e}", "T b16 b16 b16 b16", join_four},
     {"mov.b32 d, {x0, x1, x2, x3}", "T b8 b8 b8 b8", join_four,
      ".reg .b8 x<4>; cvt.u8.u16 x0, a; cvt.u8.u16 x1, b; cvt.u8.u16 x2, c; cvt.u8.u16 x3, e;", ""},
+    {"mov.b128 wide, {b, a}", "b64 b64 b64", same, ".reg .b128 wide;", "mov.b128 {_, d}, wide;"},
+    {"mov.b128 wide, {b, b, a, b}", "b32 b32 b32", same, ".reg .b128 wide;", "mov.b128 {_, _, d, _}, wide;"},
     {"mov.v2.b32 {t0, t1}, {t1, t0}", "b64 b64", swap_halves, "mov.b64 {t0, t1}, a;", "mov.b64 d, {t0, t1};"},
     {0},
 };
