@@ -1,4 +1,5 @@
 whet_test(matrices whet_test_rig)
+whet_test(undefined whet_test_rig)
 
 add_library(whet_test_instruction STATIC instruction.c)
 target_link_libraries(whet_test_instruction PUBLIC whet_evaluator PkgConfig::CMOCKA)

@@ -17,7 +17,7 @@ static const struct {
 
 typedef struct {
     const char *factors, *sums;
-    const char *shapes[FAMILY_WGMMA + 2]; /* by Family; a wgmma's N is spelled 0, and may be any multiple of 8 */
+    const char *shapes[FAMILY_COUNT]; /* by Family; a wgmma's N is spelled 0, and may be any multiple of 8 */
 } Form;
 
 #define WMMA_K16 "m16n16k16 m32n8k16 m8n32k16"

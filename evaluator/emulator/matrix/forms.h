@@ -11,7 +11,7 @@
 /* A product counts against the instruction budget as one op for each this many flops, which take about as long. */
 enum { FLOPS_PER_OP = 256 };
 
-typedef enum { FAMILY_MMA, FAMILY_SPARSE_MMA, FAMILY_WMMA, FAMILY_WGMMA, FAMILY_SPARSE_WGMMA } Family;
+typedef enum { FAMILY_MMA, FAMILY_SPARSE_MMA, FAMILY_WMMA, FAMILY_WGMMA, FAMILY_SPARSE_WGMMA, FAMILY_COUNT } Family;
 
 typedef struct {
     uint32_t m, n, k;

@@ -89,38 +89,67 @@ void product_compute(const LanePath *path, const Product *product, const Operand
         path->matrices->multiply(product, operands);
 }
 
-static bool any_set(const void *data, size_t index, size_t bytes) {
-    static const char CLEAR[2 * LINE_BYTES];
-    return memcmp((const char *)data + index * bytes, CLEAR, bytes) != 0;
+/* Sets lines[g] if any bit is set in line g of a tile. */
+static inline void mark_lines(const void *tile, size_t line_bytes, bool *lines) {
+    for (size_t line = 0; line < TILE_LINES; line++) {
+        uint64_t words[4] = {0};
+        memcpy(words, (const char *)tile + line * line_bytes, line_bytes);
+        lines[line] |= (words[0] | words[1] | words[2] | words[3]) != 0;
+    }
 }
 
-/* Where an element of C or D is: a register, and its place there in elements. */
-static void *locate_sum(void *const *registers, Element element, Meeting at, size_t *index, size_t *bytes) {
-    bool packed = element == ELEMENT_F16;
-    *index = packed ? 2 * at.lane + at.parity : at.lane;
-    *bytes = packed ? 2 : element == ELEMENT_F64 ? 8 : 4;
-    return registers[packed ? at.tile : 2 * at.tile + at.parity];
+static void mark_factor(const Product *product, const void *tile, bool *lines) {
+    if (product->a == ELEMENT_F64)
+        mark_lines(tile, 4 * sizeof(double), lines);
+    else
+        mark_lines(tile, LINE_BYTES, lines);
+}
+
+/* For the even columns of a tile of C or D and for the odd, a word for each lane: 0, or all ones. */
+typedef uint32_t Marks[2][LANES];
+
+static void mark_sums(void *const *registers, Element element, size_t tile, Marks marks) {
+    for (size_t parity = 0; parity < 2; parity++) {
+        const void *data = registers[element == ELEMENT_F16 ? tile : 2 * tile + parity];
+        uint32_t own = element == ELEMENT_F16 ? 0xffffU << 16 * parity : UINT32_MAX;
+        if (element == ELEMENT_F64)
+            EACH_LANE(lane) marks[parity][lane] |= -(uint32_t)(((const uint64_t *)data)[lane] != 0);
+        else
+            EACH_LANE(lane) marks[parity][lane] |= -(uint32_t)((((const uint32_t *)data)[lane] & own) != 0);
+    }
+}
+
+static void write_marks(void *const *registers, Element element, size_t tile, Marks marks) {
+    if (element == ELEMENT_F16) {
+        EACH_LANE(lane) ((uint32_t *)registers[tile])[lane] = marks[0][lane] >> 16 | marks[1][lane] << 16;
+        return;
+    }
+    for (size_t parity = 0; parity < 2; parity++)
+        if (element == ELEMENT_F64)
+            EACH_LANE(lane) ((int64_t *)registers[2 * tile + parity])[lane] = (int32_t)marks[parity][lane];
+        else
+            memcpy(registers[2 * tile + parity], marks[parity], NARROW_BYTES);
 }
 
 void product_spread(__attribute__((unused)) const LanePath *path, const Product *product, const Operands *operands) {
-    size_t line_bytes = product->a == ELEMENT_F64 ? 2 * LINE_BYTES : LINE_BYTES, index, bytes;
-    bool rows[MAX_TILES_DOWN][TILE_LINES] = {0}, columns[MAX_TILES_ACROSS][TILE_LINES] = {0};
-    for (uint32_t line = 0; line < TILE_LINES; line++) {
-        for (uint32_t tile = 0; tile < product_a_registers(product); tile++)
-            rows[tile % product->down][line] |=
-                any_set(operands->a[tile], line, line_bytes) ||
-                (product->sparse && line_indices(product, operands->indices, tile, line));
-        for (uint32_t tile = 0; tile < product_b_registers(product); tile++)
-            columns[tile / product->deep][line] |= any_set(operands->b[tile], line, line_bytes);
+    bool rows[MAX_TILES_DOWN][TILE_LINES] = {0};
+    for (uint32_t tile = 0; tile < product_a_registers(product); tile++) {
+        mark_factor(product, operands->a[tile], rows[tile % product->down]);
+        for (uint32_t line = 0; product->sparse && line < TILE_LINES; line++)
+            rows[tile % product->down][line] |= line_indices(product, operands->indices, tile, line) != 0;
     }
-    for (uint32_t i = 0; i < count_meetings(product); i++) {
-        Meeting at = meeting(product, i);
-        bool spoiled = rows[at.down][at.row] || columns[at.across][at.column];
-        if (!spoiled && operands->c) {
-            const void *c = locate_sum(operands->c, product->c, at, &index, &bytes);
-            spoiled = any_set(c, index, bytes);
+    for (size_t across = 0; across < product->across; across++) {
+        bool columns[TILE_LINES] = {0};
+        for (size_t k = 0; k < product->deep; k++)
+            mark_factor(product, operands->b[across * product->deep + k], columns);
+        for (size_t down = 0; down < product->down; down++) {
+            Marks marks;
+            for (size_t row = 0; row < TILE_LINES; row++)
+                for (size_t column = 0; column < TILE_LINES; column++)
+                    marks[column % 2][4 * row + column / 2] = -(uint32_t)(rows[down][row] | columns[column]);
+            size_t tile = across * product->down + down;
+            if (operands->c) mark_sums(operands->c, product->c, tile, marks);
+            write_marks(operands->d, product->d, tile, marks);
         }
-        char *d = locate_sum(operands->d, product->d, at, &index, &bytes);
-        memset(d + index * bytes, spoiled ? 0xff : 0, bytes);
     }
 }

@@ -27,7 +27,7 @@ typedef int32_t __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias)) I
  * repeat_line     gives every line the same four floats
  * multiply_add    fused or not: the product of two elements is exact in fp32
  * split_halves    converts the low and the high fp16 of each word
- * join_halves     the reverse, with rounding
+ * narrow          rounds to an fp16 in the low half of each word
  * load_lines      fills a vector from the lines at some offsets
  * turn_words      moves part t of line 2u + i to word 8t + 4i + u, so that each four words suit a register of D
  * transpose       a tile of 16-bit elements, in place */
