@@ -57,9 +57,11 @@ static void visit(Search *search, const PtxOperand *operand) {
 }
 
 static void visit_function(Search *search, const PtxFunction *function) {
-    for (size_t i = 0; i < function->instruction_count; i++)
-        for (size_t j = 0; j < function->instructions[i].operand_count; j++)
-            visit(search, &function->instructions[i].operands[j]);
+    for (size_t i = 0; i < function->instruction_count; i++) {
+        const PtxInstruction *instruction = &function->instructions[i];
+        visit(search, &instruction->guard);
+        for (size_t j = 0; j < instruction->operand_count; j++) visit(search, &instruction->operands[j]);
+    }
 }
 
 static void visit_variable(Search *search, const PtxVariable *variable) {

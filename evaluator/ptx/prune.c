@@ -12,6 +12,7 @@ static void renumber(PtxOperand *operand, const uint32_t *numbers) {
 static void renumber_function(PtxFunction *function, const uint32_t *numbers) {
     for (size_t i = 0; i < function->instruction_count; i++) {
         PtxInstruction *instruction = &function->instructions[i];
+        renumber(&instruction->guard, numbers);
         for (size_t j = 0; j < instruction->operand_count; j++) renumber(&instruction->operands[j], numbers);
     }
 }

@@ -73,7 +73,7 @@ TEST(other_maps_are_unsupported) {
 
 TEST(clusters_come_from_the_kernel_or_from_the_launch) {
     static const uint32_t CLUSTERS[][3] = {{2, 2, 1}, {3, 1, 2}, {16, 1, 1}, {0, 0, 0}};
-    rig_call("clusters");
+    assert_ran(rig_call("clusters"));
     assert_int_equal(rig.plan.steps.count, COUNT_OF(CLUSTERS));
     for (size_t i = 0; i < COUNT_OF(CLUSTERS); i++)
         assert_memory_equal(rig.plan.steps.items[i].launch.cluster, CLUSTERS[i], sizeof *CLUSTERS);

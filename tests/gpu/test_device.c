@@ -1,4 +1,5 @@
 /* Plans replayed through the driver API, against the stand-in driver. */
+#include "evaluator/plan/launcher.h"
 #include "evaluator/plan/tensor_map.h"
 #include "tests/gpu/rig.h"
 
@@ -40,6 +41,25 @@ RIG_TEST(rows_keep_their_pitches) {
     rig_step(rig, (Step){.kind = STEP_COPY, .to = b, .from = a + 4, .bytes = 8, .rows = {2, 4, 12, 8}});
     assert_succeeds(rig, rig_replay(rig));
     for (Address i = 0; i < 5; i++) assert_int_equal(rig_read(rig, b + 4 * i), ((int[]){2, 0, -1, 4, 0})[i]);
+}
+
+RIG_TEST(maps_are_encoded_again_in_parameters_and_in_memory) {
+    Launcher *launcher = launcher_open(rig->binary, gpu_hardware(rig->gpu), &rig->fault);
+    assert_succeeds(rig, launcher && launcher_record(launcher, "", 0, &rig->plan, &rig->fault) && rig_replay(rig));
+    launcher_close(launcher);
+    /* The box ends at column 7 of row 2, in rows of 12; each map starts 4 further on. */
+    for (Address i = 0; i < 3; i++) assert_int_equal(rig_read(rig, rig->plan.steps.items[0].to + 4 * i), 2 * 12 + 7 + 4 * i);
+}
+
+RIG_TEST(clusters_may_be_large_cooperative_or_fixed) {
+    Address out = rig_allocate(rig, sizeof(int[32])), pair = rig_allocate(rig, 4);
+    Launch *launch = rig_launch(rig, "read_cluster", 32, &out);
+    memcpy(launch->cluster, (uint32_t[]){16, 1, 1}, sizeof launch->cluster);
+    launch->cooperative = true;
+    memcpy(rig_launch(rig, "read_pair", 2, &pair)->cluster, (uint32_t[]){2, 1, 1}, sizeof(uint32_t[3]));
+    assert_succeeds(rig, rig_replay(rig));
+    for (Address i = 0; i < 32; i++) assert_int_equal(rig_read(rig, out + 4 * i), i % 16);
+    assert_int_equal(rig_read(rig, pair), 2);
 }
 
 RIG_TEST(a_map_that_the_driver_refuses_is_a_bad_launch) {
@@ -160,6 +180,8 @@ int main(void) {
         RIG_CASE(new_memory_is_poisoned_and_may_be_empty),
         RIG_CASE(fills_copies_and_uploads_happen_in_order),
         RIG_CASE(rows_keep_their_pitches),
+        RIG_CASE(maps_are_encoded_again_in_parameters_and_in_memory),
+        RIG_CASE(clusters_may_be_large_cooperative_or_fixed),
         RIG_CASE(a_map_that_the_driver_refuses_is_a_bad_launch),
         RIG_CASE(part_of_a_map_cannot_be_encoded),
         RIG_CASE(clusters_must_divide_the_grid),
