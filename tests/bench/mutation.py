@@ -20,8 +20,11 @@ HERE = Path(__file__).resolve().parent
 SEED = "1"
 
 CALLS = r"""__syncthreads | __syncwarp | __threadfence\w* | __pipeline_wait_prior | \w+\.sync | \w+\.consumer_wait
-          | \w+\.arrive_and_wait | cg::(?:sync|wait) | cuda::atomic_thread_fence"""
-INSTRUCTIONS = r"bar\. | barrier\. | membar | fence\. | cp\.async\.wait"
+          | \w+\.producer_acquire | \w+(?:\[\w+\])?\.arrive_and_wait | cg::(?:sync|wait) | cuda::atomic_thread_fence
+          | (?<!void\ )(?:wait_phase|cluster_sync)"""
+# whet does not ask for fence.mbarrier_init or wgmma.fence, so those stay.
+INSTRUCTIONS = r"""bar\. | barrier\. | membar | fence\.(?!mbarrier_init) | cp\.async\.wait
+                 | (?:cp\.async\.bulk|wgmma)\.(?:wait|commit)_group"""
 SYNCHRONISATION = re.compile(
     rf"""\b(?: (?:{CALLS}) \( [^;]* | asm\ volatile \( "(?:{INSTRUCTIONS}) [^"]*" [^;]* ) (?=;)""", re.VERBOSE
 )
@@ -86,10 +89,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("whet")
     parser.add_argument("corpus", nargs="?", type=Path, default=HERE.parent / "corpus")
+    parser.add_argument("--only", default="", metavar="REGEX", help="the kernels whose names match")
     arguments = parser.parse_args()
-    kernels = sorted((arguments.corpus / "sound").glob("*.cu"))
+    kernels = [path for path in sorted(arguments.corpus.glob("sound/*.cu")) if re.search(arguments.only, path.name)]
     if not kernels:
-        parser.error(f"{arguments.corpus / 'sound'} holds no .cu file")
+        parser.error(f"{arguments.corpus / 'sound'} holds no such .cu file")
 
     harmless = read_harmless()
     unused = {key for key in harmless if key[0] in {path.name for path in kernels}}
