@@ -25,6 +25,7 @@ static const struct {
     {"vector.cuh", "vector functional memory random"},
     {"map.cuh", "map unordered_map"},
     {"mutex.cuh", "mutex"},
+    {"atomic.cuh", "atomic"},
     {"array.cuh", "array"},
     {"tuple.cuh", "tuple"},
     {"optional.cuh", "optional"},

@@ -11,9 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SYMPTOM "dynamic initialization is not supported"
 #define SPECIFIERS "static inline thread_local"
-#define NOT_OURS "constexpr extern template typedef using namespace __device__ __constant__ __shared__ __managed__"
+#define NOT_OURS                                                                                                       \
+    "constexpr extern template typedef using namespace struct class union enum __device__ __constant__ __shared__ "    \
+    "__managed__"
 
 /* NVRTC reports those in functions before the others, and only COMPILE_MAX_FAULTS are kept each time. */
 enum { MAX_ROUNDS = 4, MAX_LINES = MAX_ROUNDS * COMPILE_MAX_FAULTS, MAX_NESTING = 64, MAX_DECLARATION_TOKENS = 4096 };
@@ -51,6 +52,15 @@ static size_t find_outer(const Rewriter *rewriter, size_t at, const char *stops)
         depth += sees(rewriter, at, "( [ {") - sees(rewriter, at, ") ] }");
     }
     return 0;
+}
+
+/* The brace that closes the one at `at`; or the last token. */
+static size_t find_closer(const Rewriter *rewriter, size_t at) {
+    for (int depth = 1; depth && at + 1 < rewriter->tokens.count;) {
+        at++;
+        depth += sees(rewriter, at, "{") - sees(rewriter, at, "}");
+    }
+    return at;
 }
 
 static bool read_declarator(const Rewriter *rewriter, size_t start, Declarator *declarator) {
@@ -108,6 +118,10 @@ static bool is_refused(const Rewriter *rewriter, const Declarator *declarator) {
 
 /* Rewrites all of the declaration that starts here, if NVRTC has refused any of it. */
 static void rewrite_declaration(Rewriter *rewriter, size_t start, bool local) {
+    /* In `static struct Name { ... } name;`, the struct is left to be defined by itself. */
+    size_t specifier = start, key = start + sees(rewriter, start, SPECIFIERS);
+    bool defines = sees(rewriter, key, "struct class") && sees(rewriter, key + 2, "{");
+    if (defines) start = find_closer(rewriter, key + 2) + 1;
     LIST(Declarator) declarators = {0};
     Declarator next = {0};
     bool refused = false, ours = true;
@@ -117,12 +131,15 @@ static void rewrite_declaration(Rewriter *rewriter, size_t start, bool local) {
         refused |= ours && is_refused(rewriter, LIST_APPEND(declarators, next));
     }
     if (ours && refused) {
+        if (defines && specifier < key) replace(rewriter, specifier, memory_copy_string(""));
+        if (defines) replace(rewriter, start - 1, memory_copy_string("};"));
         /* In `T *a, b`, only the T is common to both. */
         size_t common = start;
         for (size_t at = start; at < declarators.items[0].name; at++)
             if (!sees(rewriter, at, "* &")) common = at + 1;
         for (size_t i = 0; i < declarators.count; i++) {
             Text type = {0};
+            if (defines) append_tokens(rewriter, key + 1, key + 2, &type);
             if (i) append_tokens(rewriter, start, common, &type);
             append_tokens(rewriter, declarators.items[i].start, declarators.items[i].name, &type);
             rewrite_declarator(rewriter, &declarators.items[i], text_string(&type), local);
@@ -145,7 +162,9 @@ static bool enter_namespace(Rewriter *rewriter, size_t statement, size_t at) {
 static void rewrite_declarations(Rewriter *rewriter) {
     size_t path_lengths[MAX_NESTING], namespaces = 0, blocks = 0, statement = 0;
     for (size_t at = 0; at < rewriter->tokens.count; at++) {
-        if (blocks ? sees(rewriter, at, "static") : at == statement) rewrite_declaration(rewriter, at, blocks != 0);
+        bool lasts = sees(rewriter, at, "static thread_local") && !sees(rewriter, at - 1, SPECIFIERS);
+        if ((blocks ? lasts : at == statement) && !rewriter->replacements[at])
+            rewrite_declaration(rewriter, at, blocks != 0);
         if (sees(rewriter, at, "{")) {
             size_t length = rewriter->path.length;
             if (!blocks && namespaces < MAX_NESTING && enter_namespace(rewriter, statement, at))
@@ -190,7 +209,9 @@ static bool add_lines(const Diagnostics *diagnostics, Lines *lines) {
     size_t known = lines->count;
     for (size_t i = 0; i < diagnostics->count; i++) {
         const Fault *fault = &diagnostics->faults[i];
-        if (!strstr(fault->message, SYMPTOM)) return false;
+        if (!strstr(fault->message, "dynamic initialization is not supported") &&
+            !strstr(fault->message, "cannot use thread_local"))
+            return false;
         size_t at = 0;
         while (at < lines->count && lines->of[at] != fault->line) at++;
         if (at == lines->count) lines->of[lines->count++] = fault->line;

@@ -96,6 +96,7 @@ struct FILE;
 #define stderr ((FILE*)0)
 template <class... Values> inline int fprintf(FILE*, const char*, Values...) { return 0; }
 template <class... Values> inline int snprintf(char* text, size_t size, const char*, Values...) { return size ? *text = 0 : 0; }
+template <class... Values> inline int sprintf(char* text, const char*, Values...) { return *text = 0; }
 inline int fputs(const char*, FILE*) { return 0; }
 inline int puts(const char*) { return 0; }
 inline int fflush(FILE*) { return 0; }
@@ -111,7 +112,7 @@ namespace std {
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 using ::intptr_t, ::uintptr_t, ::size_t, ::ptrdiff_t;
 using ::abort, ::exit, ::malloc, ::calloc, ::free, ::memcpy, ::memset, ::printf, ::fprintf, ::fputs, ::puts, ::fflush;
-using ::snprintf, ::perror, ::rand, ::srand, ::atoi, ::memcmp, ::strcmp, ::strlen, ::getenv, ::time;
+using ::snprintf, ::sprintf, ::perror, ::rand, ::srand, ::atoi, ::memcmp, ::strcmp, ::strlen, ::getenv, ::time;
 using nullptr_t = decltype(nullptr);
 
 template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }

@@ -55,7 +55,7 @@ void __whet_launch(const void* kernel, const dim3* shape, size_t dynamic_shared,
 __WHET_LACKS(cudaMallocManaged) __WHET_LACKS(cudaHostGetDevicePointer) __WHET_LACKS(cudaDeviceReset)
 __WHET_LACKS(cudaStreamBeginCapture) __WHET_LACKS(cudaStreamEndCapture) __WHET_LACKS(cudaGraphInstantiate)
 __WHET_LACKS(cudaGraphLaunch) __WHET_LACKS(cudaGraphExecDestroy) __WHET_LACKS(cudaGraphDestroy)
-__WHET_LACKS(cudaCreateTextureObject) __WHET_LACKS(cudaDestroyTextureObject)
+__WHET_LACKS(cudaCreateTextureObject) __WHET_LACKS(cudaDestroyTextureObject) __WHET_LACKS(cudaOccupancyAvailableDynamicSMemPerBlock)
 #undef __WHET_LACKS
 
 // These are hints about caches, pools and tools, and change no result.
@@ -108,6 +108,7 @@ __WHET_API cudaStreamCreate(cudaStream_t* stream) __WHET_DOES(*stream = 0)
 __WHET_API cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) __WHET_DOES(*stream = 0)
 __WHET_API cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) __WHET_DOES(*stream = 0)
 __WHET_API cudaDeviceGetStreamPriorityRange(int* least, int* greatest) __WHET_DOES(if (least) *least = 0; if (greatest) *greatest = 0)
+__WHET_API cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* status) __WHET_DOES(*status = cudaStreamCaptureStatusNone)
 __WHET_API cudaStreamSynchronize(cudaStream_t) __WHET_DOES()
 __WHET_API cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) __WHET_DOES()
 __WHET_API cudaStreamDestroy(cudaStream_t) __WHET_DOES()

@@ -28,7 +28,8 @@ Workspace shared_space(8), *absent = nullptr,
 }
 static auto second = [] { return 10 * count(); }();
 } // namespace outer::inner
-std::vector<int> history = {first, 5};
+struct Past { std::vector<int> of = {first, 5}; } past;
+std::vector<int> history = past.of;
 
 template <class T> int once_for_each_type() {
     static const int number = count();
@@ -56,7 +57,9 @@ extern "C" void solve(const int* in, int* out, int line) {
         static Workspace local{2};
         static std::once_flag flag;
         std::call_once(flag, [&] { history.push_back(0); });
-        history.back()++;
+        static struct Calls { int number = 0; ~Calls() { count(); } } calls;
+        thread_local int step = 1;
+        history.back() = calls.number += step;
         cudaMemset(outer::inner::shared_space.data, 0, 32);
         cudaMemset(local.data, 0, 8);
         report(out, {first, outer::inner::second, third, sum, once_for_each_type<int>(), once_for_each_type<char>(), history[0], history[2]});
