@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SOUND = Path(__file__).resolve().parent.parent / "corpus" / "sound"
-CORE = "bias_gelu softmax layernorm sum cumsum transpose matmul matmul_f16 attention".split()
+CORE = ["bias_gelu", "softmax", "layernorm", "sum", "cumsum", "transpose", "matmul", "matmul_f16", "attention"]
 EMULATED = "--device", "emulator", "--seed", "1"
 # The most that each tier's median may take, as a multiple of nvcc's time.
 TIERS = {"quick": 1, "full": 5}
