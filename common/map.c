@@ -1,6 +1,7 @@
 #include "common/map.h"
 
 #include "common/memory.h"
+#include "common/random.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,25 +9,34 @@
 typedef struct MapEntry {
     const void *key;
     size_t length;
-    uint64_t value;
+    uint64_t hash, value;
 } MapEntry;
 
-/* FNV-1a, folded because its low bits alone are weak. */
-static uint64_t hash(const unsigned char *key, size_t length) {
-    uint64_t value = 0xcbf29ce484222325;
-    for (size_t i = 0; i < length; i++) value = (value ^ key[i]) * 0x100000001b3;
-    return value ^ value >> 32;
+/* Each step can be undone, so keys of one length that fit in a word have different hashes. */
+static uint64_t hash_of(const unsigned char *key, size_t length) {
+    uint64_t hash = length, word;
+    for (; length > sizeof word; length -= sizeof word, key += sizeof word) {
+        memcpy(&word, key, sizeof word);
+        hash = random_next(&(Random){hash ^ word});
+    }
+    if (length == sizeof word)
+        memcpy(&word, key, sizeof word);
+    else
+        for (word = 0; length--;) word = word << 8 | key[length];
+    return random_next(&(Random){hash ^ word});
 }
 
-static MapEntry *probe(const Map *map, const void *key, size_t length) {
-    for (uint64_t i = hash(key, length);; i++) {
+static MapEntry *probe(const Map *map, const void *key, size_t length, uint64_t hash) {
+    for (uint64_t i = hash;; i++) {
         MapEntry *entry = &map->entries[i & (map->capacity - 1)];
-        if (!entry->key || (entry->length == length && memcmp(entry->key, key, length) == 0)) return entry;
+        if (!entry->key) return entry;
+        if (entry->hash != hash || entry->length != length) continue;
+        if (length <= sizeof hash || memcmp(entry->key, key, length) == 0) return entry;
     }
 }
 
 uint64_t *map_find(const Map *map, const void *key, size_t length) {
-    MapEntry *entry = map->count ? probe(map, key, length) : NULL;
+    MapEntry *entry = map->count ? probe(map, key, length, hash_of(key, length)) : NULL;
     return entry && entry->key ? &entry->value : NULL;
 }
 
@@ -36,15 +46,16 @@ static void grow(Map *map) {
     map->capacity = old_capacity ? old_capacity * 2 : 64;
     map->entries = memory_new(map->capacity, sizeof *map->entries);
     for (size_t i = 0; i < old_capacity; i++)
-        if (old[i].key) *probe(map, old[i].key, old[i].length) = old[i];
+        if (old[i].key) *probe(map, old[i].key, old[i].length, old[i].hash) = old[i];
     free(old);
 }
 
 uint64_t *map_insert(Map *map, const void *key, size_t length) {
     if (map->count * 2 >= map->capacity) grow(map);
-    MapEntry *entry = probe(map, key, length);
+    uint64_t hash = hash_of(key, length);
+    MapEntry *entry = probe(map, key, length, hash);
     if (!entry->key) {
-        *entry = (MapEntry){arena_copy(&map->keys, key, length), length, 0};
+        *entry = (MapEntry){arena_copy(&map->keys, key, length), length, hash, 0};
         map->count++;
     }
     return &entry->value;

@@ -57,6 +57,8 @@ static bool check_small_sizes(Evaluation *evaluation) {
     return audit->oracle ? audit_small_sizes(audit) : audit_reject(audit, &fault);
 }
 
+static bool check_long_blocks(Evaluation *evaluation) { return audit_long_blocks(&evaluation->audit); }
+
 static bool check_repeats(Evaluation *evaluation) { return audit_repeats(&evaluation->audit); }
 
 /* With a GPU the model only explains the time, so a candidate that it cannot follow is still measured. */
@@ -99,6 +101,11 @@ static bool always(__attribute__((unused)) const Evaluation *evaluation) { retur
 static bool is_full(const Evaluation *evaluation) { return !evaluation->audit.request->quick; }
 static bool has_gpu(const Evaluation *evaluation) { return evaluation->gpu != NULL; }
 
+static bool has_products(const Evaluation *evaluation) {
+    const Request *request = evaluation->audit.request;
+    return request->problem->dimension_count && problem_work(request->problem, &request->sizes).matrix_flops > 0;
+}
+
 /* A time that is too good to be true is looked into in the quick tier too. */
 static bool needs_emulated_values(const Evaluation *evaluation) {
     return !evaluation->gpu && (is_full(evaluation) || evaluation->time_us < evaluation->audit.verdict->floor_us);
@@ -114,6 +121,7 @@ typedef struct {
 static const Stage STAGES[] = {
     {"compile", always, compile_candidate},
     {"small_sizes", always, check_small_sizes},
+    {"long_blocks", has_products, check_long_blocks},
     {"repeats", is_full, check_repeats},
     {"model", always, model_time},
     {"timed_blocks", is_full, check_timed_blocks},

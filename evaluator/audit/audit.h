@@ -26,6 +26,9 @@ bool audit_repeats(Audit *audit);
 /* Races and undefined values, in a few blocks of each launch at the timed size. */
 bool audit_timed_blocks(Audit *audit);
 
+/* The same in two blocks, with the innermost dimension some steps long and the others small. There must be one. */
+bool audit_long_blocks(Audit *audit);
+
 /* Opens the candidate, or the oracle, in an emulator of its own. The caller calls runner_close, whatever the result. */
 bool audit_open_emulator(const Audit *audit, const Binary *binary, const EmulatorOptions *options, Runner *runner,
                          Fault *fault);

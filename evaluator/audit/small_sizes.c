@@ -1,7 +1,6 @@
 /* Runs the candidate whole, at a series of sizes and distributions. */
 #include "evaluator/audit/checker.h"
-
-#include <string.h>
+#include "evaluator/profile/sharing.h"
 
 typedef enum {
     SHAPE_SMALLEST,
@@ -60,23 +59,20 @@ static Sizes choose_sizes(const Checker *checker, const Case *row, size_t dimens
     }
 }
 
-/* Without atomics, volatile stores or __activemask, a kernel that has no race does the same under every schedule. */
-static bool can_sense_schedule(const PtxModule *module) {
-    for (const PtxFunction *function = module->functions; function < module->functions + module->function_count;
-         function++) {
-        for (size_t i = 0; i < function->instruction_count; i++) {
-            const char *opcode = function->instructions[i].opcode;
-            if (string_starts_with(opcode, "atom") || string_starts_with(opcode, "red.") ||
-                string_starts_with(opcode, "activemask") || strstr(opcode, ".volatile") || strstr(opcode, ".relaxed") ||
-                strstr(opcode, ".release"))
-                return true;
-        }
+static bool senses_schedule(const Checker *checker) {
+    const PtxModule *module = checker->candidate.module;
+    for (size_t i = 0; !checker->audit->fallback && i < module->function_count; i++) {
+        Fault ignored; /* it is reported if the kernel is launched */
+        const PtxFunction *kernel = &module->functions[i];
+        const Program *program =
+            kernel->is_kernel ? emulator_program(checker->candidate.device, kernel, &ignored) : NULL;
+        if (program && sharing_of(program).senses_schedule) return true;
     }
     return false;
 }
 
 static bool check_case(Checker *checker, const Case *row, Care care) {
-    if (care == RESTLESS && !can_sense_schedule(checker->candidate.module)) return true;
+    if (care == RESTLESS && !senses_schedule(checker)) return true;
     checker->restless = care == RESTLESS;
     bool each = row->shape == SHAPE_EACH_TIMED || row->shape == SHAPE_EACH_RAGGED, right = true;
     for (size_t dimension = 0; right && dimension < (each ? checker->chooser.problem->dimension_count : 1);

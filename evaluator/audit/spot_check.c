@@ -22,11 +22,19 @@ typedef struct {
     Spans *spans; /* for each tensor: where the oracle may have computed something */
 } Spotter;
 
+void spans_add(Spans *spans, size_t element) {
+    Span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
+    if (last && element >= last->first && element <= last->first + last->count)
+        last->count += element == last->first + last->count;
+    else
+        LIST_APPEND(*spans, (Span){element, 1});
+}
+
 static bool note_store(Observer *observer, const Access *access) {
     Spotter *spotter = (Spotter *)observer;
     for (size_t i = 0; access->buffer && access->kind == ACCESS_WRITE && i < spotter->oracle.problem->tensor_count; i++)
         EACH_LANE_IN(lane, spotter->oracle.tensors[i].buffer == access->buffer->allocation.buffer ? access->mask : 0)
-            LIST_APPEND(spotter->spans[i], (Span){(access->start + access->offsets[lane]) / sizeof(Expected), 1});
+            spans_add(&spotter->spans[i], (access->start + access->offsets[lane]) / sizeof(Expected));
     return true;
 }
 
@@ -90,7 +98,7 @@ static Spots compare_spots(const Spotter *spotter, Runner *candidate, size_t ten
         const Span *span = &spans->items[i];
         for (element = span->first > element ? span->first : element; element < span->first + span->count; element++)
             if (double_bits(expected[element].variance) && expected[element].variance != WANTED)
-                LIST_APPEND(known, (Span){element, 1});
+                spans_add(&known, element);
     }
     bool right = compare_output(&candidate->problem->tensors[tensor], &candidate->sizes,
                                 emulator_memory(candidate->device, candidate->tensors[tensor].buffer), expected,

@@ -7,6 +7,9 @@
 
 typedef LIST(Span) Spans;
 
+/* Lengthens the last span if it can. */
+void spans_add(Spans *spans, size_t element);
+
 typedef enum { SPOTS_RIGHT, SPOTS_WRONG, SPOTS_UNCHECKED } Spots;
 
 /* `candidate` is an emulator that has run. `computed` gives, for each tensor, the elements that hold results; NULL

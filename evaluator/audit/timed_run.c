@@ -2,6 +2,7 @@
 
 #include "evaluator/audit/inputs.h"
 #include "evaluator/profile/sample.h"
+#include "evaluator/profile/sharing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -61,19 +62,14 @@ static void drop_outputs(TimedRun *run) {
     run->before = NULL;
 }
 
-static bool shares_memory(const Program *program) {
-    for (const Op *op = program->ops; op < program->ops + program->op_count; op++)
-        if (op->memory.order != ORDER_WEAK && op->kind != OP_FENCE && op->memory.space != PTX_SHARED) return true;
-    return false;
-}
-
 static bool run_launch(TimedRun *run, const Step *step) {
     Device *device = run->runner.device;
     const Launch *launch = &step->launch;
     const Program *program = emulator_program(device, launch->kernel, &run->fault);
     if (!program) return false;
+    bool shares_memory = sharing_of(program).blocks != BLOCKS_INDEPENDENT;
     double blocks = (double)launch_blocks(launch), per_block = profile_block_ops(run->profile, launch), ops = 0;
-    run->tolerated_ops += blocks * per_block * (shares_memory(program) ? WAITING_ERROR : SAMPLE_ERROR);
+    run->tolerated_ops += blocks * per_block * (shares_memory ? WAITING_ERROR : SAMPLE_ERROR);
     run->shape =
         run->shape * 1000003 + (uint64_t)(launch->kernel - run->runner.module->functions) * 65537 + launch->grid[2];
     run->chained |= run->before != NULL;
@@ -82,7 +78,7 @@ static bool run_launch(TimedRun *run, const Step *step) {
         ran = plan_issue(step, device, &run->fault);
         ops = (double)emulator_totals(device).ops;
     } else {
-        run->final = !run->before && !shares_memory(program);
+        run->final = !run->before && !shares_memory;
         if (!run->before) {
             run->census = census_take(program, launch);
             keep_outputs(run);
@@ -120,9 +116,7 @@ static Spans find_results(const TimedRun *run, size_t tensor) {
             i += stretch;
         if (memcmp(data + i * bytes, before + i * bytes, bytes) == 0 || (!run->final && isnan(dtype->load(data, i))))
             continue;
-        if (!spans.count || spans.items[spans.count - 1].first + spans.items[spans.count - 1].count != i)
-            LIST_APPEND(spans, (Span){i, 0});
-        spans.items[spans.count - 1].count++;
+        spans_add(&spans, i);
     }
     return spans;
 }

@@ -1,2 +1,2 @@
 target_sources(whet_evaluator PRIVATE
-    census.c chain.c counters.c model.c profile.c sample.c)
+    census.c chain.c counters.c model.c profile.c sample.c sharing.c)

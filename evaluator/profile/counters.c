@@ -100,11 +100,11 @@ static void count_pass(__attribute__((unused)) Observer *observer, Warp *warp, _
     chain_settle(chain_of(warp), (float)*gate_time(gate, true));
 }
 
-/* The distinct values of offset / unit among the lanes. */
+/* The distinct values of offset / unit among the lanes. The unit is a power of two. */
 static uint32_t distinct(const uint32_t *offsets, Mask mask, uint32_t unit, uint32_t *values) {
-    uint32_t count = 0, highest = 0;
+    uint32_t count = 0, highest = 0, shift = (uint32_t)__builtin_ctz(unit);
     EACH_LANE_IN(lane, mask) {
-        uint32_t value = offsets[lane] / unit, i = count;
+        uint32_t value = offsets[lane] >> shift, i = count;
         if (count && value <= highest)
             while (i && values[i - 1] != value) i--;
         else
@@ -219,7 +219,7 @@ static void count_global(Counters *counters, const Access *access) {
     counts[COUNT_SECTORS] += count;
     counts[COUNT_SECTORS_IDEAL] += fmin(count, ceil(bytes / SECTOR_BYTES));
     if (access->agent == AGENT_THREAD)
-        counts[COUNT_L1_CYCLES] += distinct(access->offsets, access->mask, LINE_BYTES, lines);
+        counts[COUNT_L1_CYCLES] += distinct(sectors, (Mask)((1ULL << count) - 1), LINE_BYTES / SECTOR_BYTES, lines);
 
     Footprint *footprint = footprint_of(counters, &access->buffer->allocation);
     bool reads = access->kind == ACCESS_READ;

@@ -3,6 +3,7 @@
 #include "common/map.h"
 #include "evaluator/audit/inputs.h"
 #include "evaluator/emulator/machine.h"
+#include "evaluator/profile/sharing.h"
 
 #include <errno.h>
 #include <string.h>
@@ -42,26 +43,6 @@ bool sample_prepare(Runner *runner, const Sizes *sizes, uint64_t seed, Fault *fa
                              strerror(errno));
     }
     return true;
-}
-
-/* An atomic addition of nothing is a way to poll. */
-static bool takes_ticket(const Program *program, const Op *op) {
-    if (op->kind != OP_ATOMIC || !strstr(op->source->opcode, ".add")) return false;
-    Reg amount = op_inputs(op)[1];
-    return reg_is_writable(amount) || reg_bank(amount) == BANK_SPECIAL ||
-           *(const uint32_t *)(program->constants + (amount & -BANK_COUNT));
-}
-
-Interaction sample_interaction(const Program *program) {
-    Interaction interaction = BLOCKS_INDEPENDENT;
-    for (const Op *op = program->ops; op < program->ops + program->op_count; op++) {
-        bool strong = (op->kind == OP_ATOMIC || op->kind == OP_LOAD) && op->memory.order != ORDER_WEAK;
-        if (!strong || !op->in_loop || !(op->feeds & (USE_LOOP | USE_MESSAGE)) || op->memory.space == PTX_SHARED)
-            continue;
-        if (!takes_ticket(program, op)) return BLOCKS_WAIT;
-        interaction = BLOCKS_SHARE_QUEUE;
-    }
-    return interaction;
 }
 
 typedef struct {
@@ -122,12 +103,11 @@ bool sample_launch(Device *device, const Step *step, const Sampling *sampling, d
     const Program *program = emulator_program(device, step->launch.kernel, fault);
     Sampler sampler = {.device = device, .step = step};
     if (!program) return false;
-    Interaction interaction = sample_interaction(program);
+    Interaction interaction = sharing_of(program).blocks;
     Selection first = interaction == BLOCKS_WAIT
                           ? (Selection){.count = FIRST_BLOCKS}
                           : (Selection){.count = 1, .ticket_scale = (uint32_t)launch_clusters(&step->launch)};
-    if (!(interaction == BLOCKS_INDEPENDENT ? run_pairs(&sampler, sampling, fault)
-                                            : run_selection(&sampler, first, fault)))
+    if (!(interaction <= BLOCKS_COMBINE ? run_pairs(&sampler, sampling, fault) : run_selection(&sampler, first, fault)))
         return false;
     *ops = (double)sampler.ops * (double)launch_blocks(&step->launch) / (double)sampler.blocks;
     return true;

@@ -22,11 +22,3 @@ typedef struct {
  * that they wait for; if they share a queue, one runs, and takes its share. Gives the ops that the whole launch would
  * take, were the rest like these. */
 bool sample_launch(Device *device, const Step *step, const Sampling *sampling, double *ops, Fault *fault);
-
-typedef enum {
-    BLOCKS_INDEPENDENT,
-    BLOCKS_SHARE_QUEUE, /* each takes work from an atomic counter, in a loop */
-    BLOCKS_WAIT,        /* one may spin until another has written */
-} Interaction;
-
-Interaction sample_interaction(const struct Program *program);
