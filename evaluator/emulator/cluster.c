@@ -7,6 +7,10 @@
 /* How long a cluster runs before the grid checks the budget. */
 enum { CLUSTER_SLICE_OPS = 1 << 16 };
 
+/* No other cluster can open an mbarrier, so one whose warps only poll theirs is stalled. A wait may give up after a
+ * count of its own, so they get this many short rounds. */
+enum { STALLED_ROUNDS = 1 << 12, STALLED_OPS_PER_WARP = 256 };
+
 // NOLINTBEGIN(bugprone-macro-parentheses): `warp` is being declared.
 #define EACH_WARP(warp, cluster)                                                                                       \
     for (Block *const *block_ = (cluster)->blocks; block_ < (cluster)->blocks + (cluster)->size; block_++)             \
@@ -101,11 +105,14 @@ void cluster_report_hang(const Cluster *cluster, bool stuck) {
 
 Run cluster_run(Cluster *cluster, uint64_t *executed) {
     uint64_t start = *executed;
+    uint64_t short_round = (uint64_t)STALLED_OPS_PER_WARP * cluster->size * cluster->blocks[0]->warp_count;
+    uint32_t stalled = 0;
     bool advanced = false;
     while (cluster_is_live(cluster)) {
-        if (*executed - start > CLUSTER_SLICE_OPS) return RUN_SLICE;
+        if (!stalled && *executed - start > CLUSTER_SLICE_OPS) return RUN_SLICE;
+        uint64_t round_start = *executed;
         bool worked = false, polling = false;
-        cluster->progressed = false;
+        cluster->progressed = cluster->polled_gate = cluster->polled_memory = false;
         EACH_WARP(warp, cluster) {
             uint64_t before = *executed;
             Run run = warp->live ? warp_run(warp, executed) : RUN_DONE;
@@ -114,7 +121,14 @@ Run cluster_run(Cluster *cluster, uint64_t *executed) {
             worked |= cluster->progressed || ((run == RUN_DONE || run == RUN_SLICE) && *executed != before);
             advanced |= worked || run == RUN_POLLING;
         }
-        if (worked) continue;
+        bool stalls =
+            !worked && cluster->polled_gate && !cluster->polled_memory && *executed - round_start < short_round;
+        stalled = stalls ? stalled + 1 : 0;
+        if (stalled == STALLED_ROUNDS) {
+            cluster_report_hang(cluster, true);
+            return RUN_FAULT;
+        }
+        if (worked || stalls) continue;
         return !polling ? report_deadlock(cluster) : advanced ? RUN_POLLING : RUN_STUCK;
     }
     return RUN_DONE;

@@ -198,7 +198,8 @@ bool grid_run(Grid *grid, Fault *fault) {
                          .fault = fault};
     if (grid->selection.numbers) schedule.count = grid->selection.count;
     NOTIFY(grid, launch_begin, grid);
-    run_workers(&schedule, grid->observer || grid->threads < 1 ? 1 : (size_t)grid->threads);
+    run_workers(&schedule,
+                grid->observer || grid->program->needs_one_thread || grid->threads < 1 ? 1 : (size_t)grid->threads);
     NOTIFY(grid, launch_end, grid);
     uint64_t started = atomic_load(&schedule.next);
     grid->totals =

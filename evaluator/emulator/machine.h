@@ -127,7 +127,8 @@ struct Cluster {
     Block *blocks[MAX_CLUSTER];
     uint32_t size;
     uint64_t executed;
-    bool progressed; /* an mbarrier has changed, so those who poll should look again */
+    /* In this round of turns: an mbarrier has changed; one was found closed; memory was polled. */
+    bool progressed, polled_gate, polled_memory;
 };
 
 /* A call, from `solve`, of a function that the module does not define. */
@@ -191,8 +192,8 @@ void warp_enter(Warp *warp, Strand *strand);
 Strand *warp_split(Warp *warp, Strand *strand, Mask mask);
 /* Grows the stacks to hold a frame that ends at `end`. */
 void warp_reserve(Warp *warp, Frame end);
-/* Notes what a strong load or an atomic has put in a register, which is how a spin loop is recognised. */
-void warp_note_poll(Warp *warp, Reg result, Mask mask);
+/* Notes what a strong load, an atomic or a wait at an mbarrier has given, which is how a spin loop is recognised. */
+void warp_note_poll(Warp *warp, const Op *op, Mask mask);
 /* For ops that need all 32 lanes: false if the strand must wait for the rest, and then run the op again. */
 bool warp_converge(Warp *warp, Mask mask);
 

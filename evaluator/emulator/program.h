@@ -71,7 +71,7 @@ struct Op {
     uint8_t kind; /* an OpKind */
     bool guarded, guard_negated;
     bool blocks;      /* it may leave its lanes waiting, or send them elsewhere */
-    bool result_used; /* something reads its first output */
+    bool result_used; /* something reads an output */
     bool in_loop;
     uint8_t feeds;     /* what its results can reach, as Use bits */
     bool starts_block; /* control can arrive other than from the op before */
@@ -124,7 +124,8 @@ typedef struct Program {
     Routine *routines; /* one for each of the module's functions */
     Range *shared;
     size_t shared_count;
-    Range *locals; /* by tag, less 1 */
+    uint32_t reserved_shared; /* bytes at the start, if it uses those that CUDA keeps for itself */
+    Range *locals;            /* by tag, less 1 */
     size_t local_count;
     char *constants;
     size_t constant_bytes;
@@ -133,8 +134,9 @@ typedef struct Program {
     bool reads_active_mask;
     bool waits_for_copies; /* with cp.async.wait_group */
     bool syncs_cluster;
-    bool has_agents;   /* something other than its own threads may touch a block's memory */
-    uint64_t specials; /* a bit for each special register that it reads */
+    bool needs_one_thread; /* it has 128-bit atomics, which the host may lack */
+    bool has_agents;       /* something other than its own threads may touch a block's memory */
+    uint64_t specials;     /* a bit for each special register that it reads */
     Arena arena;
 } Program;
 

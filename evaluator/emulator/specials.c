@@ -102,7 +102,8 @@ void specials_fill(Warp *warp, bool first_time) {
     for (uint64_t used = warp->block->grid->program->specials; used; used &= used - 1) {
         size_t i = (size_t)__builtin_ctzll(used);
         uint32_t *values = (uint32_t *)(warp->specials + i * NARROW_BYTES), argument = SPECIALS[i].argument;
-        if (SPECIALS[i].value == block_index || SPECIALS[i].value == cluster_index) {
+        if (SPECIALS[i].value == block_index || SPECIALS[i].value == cluster_index ||
+            SPECIALS[i].value == index_in_cluster) {
             uint32_t index = SPECIALS[i].value(warp, 0, argument);
             EACH_LANE(lane) values[lane] = index;
         } else if (first_time) {

@@ -69,8 +69,10 @@ bool warp_converge(Warp *warp, Mask mask) {
     return mask == ALL_LANES;
 }
 
-void warp_note_poll(Warp *warp, Reg result, Mask mask) {
-    EACH_LANE_IN(lane, mask) warp_digest(warp, warp_read(warp, result, lane));
+void warp_note_poll(Warp *warp, const Op *op, Mask mask) {
+    for (size_t i = 0; i < op->outputs; i++)
+        EACH_LANE_IN(lane, mask) warp_digest(warp, warp_read(warp, op->regs[i], lane));
+    *(op->kind == OP_GATE ? &warp->block->cluster->polled_gate : &warp->block->cluster->polled_memory) = true;
     warp->polled = true;
     warp->polls++;
 }

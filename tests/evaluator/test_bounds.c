@@ -42,13 +42,9 @@ TEST(accesses_are_aligned_to_their_size) {
 }
 
 TEST(an_unknown_instruction_is_unsupported_and_named) {
-    assert_kernel_faults("later_wgmma", 32, "unsupported", "`wgmma.fence");
-    assert_kernel_faults("later_mbarrier", 32, "unsupported", "`mbarrier.init");
-    assert_kernel_faults("later_bulk_group", 32, "unsupported", "`cp.async.bulk.commit_group`");
-    assert_kernel_faults("later_tma", 32, "unsupported", "`cp.async.bulk.tensor");
-    assert_kernel_faults("later_cluster", 32, "unsupported", "`barrier.cluster");
-    assert_kernel_faults("later_fp8", 32, "unsupported", "e4m3x2");
-    assert_kernel_faults("later_int8", 32, "unsupported", "s8.s8");
+    assert_kernel_faults("texture", 32, "unsupported", "`tex.1d");
+    assert_kernel_faults("im2col", 32, "unsupported", ".im2col");
+    assert_kernel_faults("sm_number", 32, "unsupported", "%smid");
 }
 
 int main(void) {

@@ -21,8 +21,8 @@ static void check_specials(uint32_t width, uint32_t height, uint32_t depth, bool
 }
 
 TEST(special_registers_place_a_block_in_its_cluster) {
-    // AWAITED check_specials(2, 3, 1, true);
-    // AWAITED check_specials(2, 2, 2, true);
+    check_specials(2, 3, 1, true);
+    check_specials(2, 2, 2, true);
     check_specials(1, 1, 1, false);
 }
 

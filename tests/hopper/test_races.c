@@ -47,7 +47,7 @@ TEST(a_store_lasts_until_its_thread_waits_for_its_group) {
 
 TEST(remote_accesses_need_the_cluster_barrier) {
     check("remote_read_without_a_barrier", 2, "race");
-    // AWAITED check("posted_value_not_waited_for", 2, "race");
+    check("posted_value_not_waited_for", 2, "race");
 }
 
 TEST(a_block_must_be_known_to_run) {

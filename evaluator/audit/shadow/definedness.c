@@ -142,7 +142,8 @@ static void update(Shadow *shadow, const Access *access, Definedness *memory) {
     if (!origin) return;
     make_room(memory, access);
     Banks banks = taint_banks(shadow, access->warp);
-    Mask spoiling = taint_lanes(&banks, op_inputs(op)[1]) | taint_lanes(&banks, op_inputs(op)[op->inputs - 1]);
+    Mask spoiling = 0;
+    for (size_t i = 1; i < op->inputs; i++) spoiling |= taint_lanes(&banks, op_inputs(op)[i]);
     bool replaces = strstr(op->source->opcode, ".exch") != NULL;
     /* A sample cannot follow the value into the next launch, but to accumulate onto garbage has no use. */
     int line = op->source->line;
@@ -154,11 +155,11 @@ static void update(Shadow *shadow, const Access *access, Definedness *memory) {
         char *bits = memory->bits + access->start + access->offsets[lane];
         bool was_undefined = any_set(bits, access->bytes),
              is_undefined = mask_has(spoiling, lane) || (was_undefined && !replaces);
-        if (op->result_used) taint_set(&banks, op->regs[0], lane, was_undefined ? UINT64_MAX : 0);
+        for (size_t i = 0; i < op->outputs; i++) taint_set(&banks, op->regs[i], lane, was_undefined ? UINT64_MAX : 0);
         memset(bits, is_undefined ? 0xff : 0, access->bytes);
         if (is_undefined) memory->stored = origin;
     }
-    if (op->result_used) *taint_origin(access->warp, op->regs[0]) = origin;
+    for (size_t i = 0; i < op->outputs; i++) *taint_origin(access->warp, op->regs[i]) = origin;
 }
 
 /* The destination takes the source's state as the copy is issued. To read it before the wait is a race. */

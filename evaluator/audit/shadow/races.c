@@ -96,7 +96,9 @@ static bool is_silent(Check *check, const Stamp *latest) {
     const Op *op = access->op;
     /* Shared memory's history forgets the writes before a barrier; and if there were none, it holds poison. */
     bool recent = latest->time >= check->since;
-    if (op->kind != OP_STORE || (!recent && access->buffer) || latest->time == STAMP_IN_FLIGHT) return false;
+    if (op->kind != OP_STORE || access->agent != AGENT_THREAD || (!recent && access->buffer) ||
+        latest->time == STAMP_IN_FLIGHT)
+        return false;
     uint32_t other = latest->who % LANES;
     bool pending = recent && stamps_share_warp(latest, &check->now) && other < check->lane &&
                    mask_has(access->mask, other) && access->offsets[other] == access->offsets[check->lane];
@@ -110,9 +112,16 @@ static bool is_silent(Check *check, const Stamp *latest) {
     return true;
 }
 
+/* Threads may all run one mbarrier.init, as they may all store one value, so long as none has begun to use it. */
+static bool repeats_set_up(Check *check, const Cell *cell) {
+    return check->access->op->kind == OP_GATE && cell->writes[0].op == check->now.op &&
+           !is_concurrent(check, &cell->reads[0], true) && !is_concurrent(check, &cell->reads[1], true);
+}
+
 static void check_write(Check *check, Cell *cell) {
     if (check->access->kind == ACCESS_ASYNC_FINISH) {
-        cell->writes[0] = check->now;
+        cell->writes[0] = cell->reset = check->now;
+        if (cell->writes[1].time == STAMP_IN_FLIGHT) cell->writes[1] = check->now;
         return;
     }
     const Op *op = check->access->op;
@@ -124,7 +133,8 @@ static void check_write(Check *check, Cell *cell) {
         return;
     }
     Stamp silent = check->now;
-    silent.silent = is_concurrent(check, &cell->writes[0], false) || plain ? is_silent(check, &cell->writes[0]) : false;
+    silent.silent = (plain || is_concurrent(check, &cell->writes[0], false)) &&
+                    (is_silent(check, &cell->writes[0]) || repeats_set_up(check, cell));
     if (silent.silent) {
         cell->writes[1] = cell->writes[0].silent ? cell->writes[1] : cell->writes[0];
         cell->writes[0] = silent;

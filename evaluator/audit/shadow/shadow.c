@@ -102,6 +102,8 @@ static void on_block_begin(Observer *observer, Block *block) {
     state->factor_origin = 0;
     state->start_time = shadow->ordering.now;
     definedness_reset(&state->shared, block->shared_bytes);
+    /* Cooperative groups set up their scratch one bit at a time. */
+    memset(state->shared.bits, 0, block->grid->program->reserved_shared);
     for (uint32_t i = 0; i < block->warp_count; i++) {
         definedness_reset(&state->warps[i].local, (uint64_t)block->warps[i].capacity.local * LANES);
         state->warps[i].copied_origin = 0;

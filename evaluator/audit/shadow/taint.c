@@ -116,6 +116,7 @@ static void combine_bits(const Warp *warp, const Banks *banks, const Op *op, con
     bool is_and = string_equals(name, "and"), is_or = string_equals(name, "or"),
          bitwise = string_among(name, "xor not lop3");
     bool pairs = string_ends_with(row->spellings, "x2");
+    uint64_t low = reg_is_wide(op->regs[0]) ? UINT32_MAX : UINT16_MAX;
     uint64_t whole = ptx_find_type(row->types[0])->bits == 16 ? 0xffff : UINT64_MAX;
     EACH_LANE(lane) {
         uint64_t any = 0;
@@ -126,7 +127,7 @@ static void combine_bits(const Warp *warp, const Banks *banks, const Op *op, con
             any &= (is_and ? value : ~value) | taint_get(banks, op_inputs(op)[i], lane);
         }
         results[lane] = is_and || is_or || bitwise ? any
-                        : pairs                    ? (any & 0xffff ? 0xffff : 0) | (any >> 16 ? 0xffff0000 : 0)
+                        : pairs                    ? (any & low ? low : 0) | (any & ~low ? ~low : 0)
                         : any                      ? whole
                                                    : 0;
     }
@@ -217,7 +218,7 @@ bool taint_step(Shadow *shadow, Warp *warp, const Op *op, Mask mask) {
         compute(warp, &banks, op, mask);
         *taint_origin(warp, op->regs[0]) = taint_lanes(&banks, op->regs[0]) ? origin : 0;
     } else {
-        define_outputs(warp, &banks, op, op->kind == OP_ATOMIC && !op->result_used ? 0 : mask);
+        define_outputs(warp, &banks, op, mask);
     }
     return true;
 }

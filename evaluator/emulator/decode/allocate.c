@@ -98,7 +98,7 @@ void allocate_registers(Decoder *decoder, size_t first) {
             LIST_APPEND(pools[lives[i - 1].wide].free, lives[i - 1].place);
     }
     for (Op *op = ops; op < ops + count; op++) {
-        op->result_used = op->outputs && lives[op->regs[0] / BANK_COUNT].read;
+        for (size_t i = 0; i < op->outputs; i++) op->result_used |= lives[op->regs[i] / BANK_COUNT].read;
         if (op->guarded) op->guard = placed(lives, op->guard);
         for (size_t i = 0; i < (size_t)op->outputs + op->inputs; i++) op->regs[i] = placed(lives, op->regs[i]);
     }

@@ -72,6 +72,8 @@ Reg decoder_output(Decoder *decoder, const PtxOperand *operand, const char *type
 Reg decoder_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space, MemoryForm *form);
 /* Likewise, in a wide register, with the displacement added. */
 Reg decoder_whole_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space);
+/* The address of a kernel's parameter, from a register that may hold only its low 32 bits. */
+Reg decoder_parameter_address(Decoder *decoder, Reg address);
 /* Where a variable, a slot or a function is, in its own state space. */
 Reg decoder_place(Decoder *decoder, const PtxOperand *operand, PtxSpace *space);
 

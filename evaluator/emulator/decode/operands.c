@@ -164,6 +164,15 @@ Reg decoder_output(Decoder *decoder, const PtxOperand *operand, const char *type
     return reg;
 }
 
+Reg decoder_parameter_address(Decoder *decoder, Reg address) {
+    size_t first = decoder->ops.count;
+    if (reg_is_wide(address)) address = decoder_compute(decoder, "low.b64", NEW_REG, address);
+    address = decoder_compute(decoder, "add.s64", NEW_REG, decoder_compute(decoder, "widen.u32", NEW_REG, address),
+                              decoder_constant(decoder, address_make(BUFFER_PARAMETERS, 0), true));
+    for (size_t i = first; i < decoder->ops.count; i++) decoder->ops.items[i].weight = 0;
+    return address;
+}
+
 Reg decoder_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space, MemoryForm *form) {
     if (operand->kind != PTX_ADDRESS || operand->count != 1) {
         decoder_fail(decoder, "an operand must be an address");
@@ -176,7 +185,9 @@ Reg decoder_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space,
                   : space != PTX_PARAM           ? space
                   : decoder->function->is_kernel ? PTX_GLOBAL
                                                  : PTX_LOCAL;
-    return read_operand(decoder, base, ptx_find_type("u64"));
+    Reg address = read_operand(decoder, base, ptx_find_type("u64"));
+    bool cut_short = space == PTX_PARAM && decoder->function->is_kernel && !reg_is_wide(address);
+    return cut_short ? decoder_parameter_address(decoder, address) : address;
 }
 
 Reg decoder_whole_address(Decoder *decoder, const PtxOperand *operand, PtxSpace space) {

@@ -37,6 +37,7 @@ bool lay_out_shared(Program *program, const bool *functions, const bool *variabl
     program->flat_shared = any_instruction(module, functions, is_wgmma);
     uint64_t end = 0, dynamic_alignment = 16;
     if (any_instruction(module, functions, reads_reserved) && !place(program, &RESERVED, &end, fault)) return false;
+    program->reserved_shared = (uint32_t)end;
     for (size_t i = 0; i < module->variable_count; i++) {
         const PtxVariable *variable = &module->variables[i];
         if (!variables[i] || variable->space != PTX_SHARED) continue;

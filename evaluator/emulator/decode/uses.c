@@ -33,7 +33,7 @@ static void mark_roots(Op *ops, uint32_t first, uint32_t end, uint8_t *uses) {
 
 static bool propagate(Op *op, uint8_t *uses) {
     for (size_t i = 0; i < op->outputs; i++) op->feeds |= uses[op->regs[i] / BANK_COUNT];
-    if (op->kind == OP_ATOMIC && op->inputs == 3 && op->feeds & USE_BRANCH)
+    if (op->kind == OP_ATOMIC && op->feeds & USE_BRANCH && strstr(op->source->opcode, ".cas"))
         return mark(uses, op_inputs(op)[1], USE_SWAP);
     if (op->kind != OP_COMPUTE && op->kind != OP_COLLECTIVE && op->kind != OP_BARRIER) return false;
     unsigned bits = op->flops ? op->feeds & ~(unsigned)USE_MESSAGE : op->feeds;

@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef uint64_t Update(uint64_t old, uint64_t b, uint64_t c);
 
@@ -107,7 +108,7 @@ static Flow update_memory(Warp *warp, const Op *op, Mask mask) {
             if (op->result_used) warp_write(warp, op->regs[0], lane, old);
         }
     }
-    if (op->result_used) warp_note_poll(warp, op->regs[0], mask);
+    if (op->result_used) warp_note_poll(warp, op, mask);
     return FLOW_NEXT;
 }
 
@@ -127,11 +128,51 @@ static const UpdateRow *take_update(Decoder *decoder, const PtxType **type) {
     return row ? row : ROWS;
 }
 
+/* The inputs after the address are the halves of the value to expect, if it is a swap, and of the value to store. */
+static Flow exchange_quads(Warp *warp, const Op *op, Mask mask) {
+    uint64_t old[2], values[4];
+    Addresses addresses = access_addresses(warp, op, sizeof old);
+    Access access;
+    access_begin(&access, warp, op, ACCESS_ATOMIC, sizeof old);
+    for (Mask pending = mask; pending; pending &= ~access.mask) {
+        if (!access_resolve(&access, &addresses, pending)) return FLOW_FAULT;
+        EACH_LANE_IN(lane, access.mask) {
+            size_t count = op->inputs - 1U;
+            for (size_t i = 0; i < count; i++) values[i] = warp_read(warp, op_inputs(op)[1 + i], lane);
+            memcpy(old, access.base + access.offsets[lane], sizeof old);
+            if (count == 2 || memcmp(old, values, sizeof old) == 0)
+                memcpy(access.base + access.offsets[lane], values + count - 2, sizeof old);
+            for (size_t i = 0; i < 2; i++) warp_write(warp, op->regs[i], lane, old[i]);
+        }
+    }
+    warp_note_poll(warp, op, mask);
+    return FLOW_NEXT;
+}
+
+static void decode_quad(Decoder *decoder, MemoryForm form, PtxSpace space) {
+    size_t operands = decoder_take(decoder, "cas") ? 2 : 1;
+    if (operands == 1 && !decoder_take(decoder, "exch")) decoder_fail(decoder, "");
+    Reg regs[7];
+    for (size_t i = 0; i < 2; i++)
+        regs[i] = decoder_output(decoder, decoder_item(decoder, decoder_operand(decoder, 0), i), "b64");
+    regs[2] = decoder_address(decoder, decoder_operand(decoder, 1), space, &form);
+    for (size_t i = 0; i < 2 * operands; i++)
+        regs[3 + i] = decoder_input(decoder, decoder_item(decoder, decoder_operand(decoder, 2 + i / 2), i % 2), "b64");
+    Op *op = decoder_emit(decoder, OP_ATOMIC, exchange_quads, regs, 2, 1 + 2 * operands);
+    op->memory = form;
+    op->unit = UNIT_MEMORY;
+    decoder->program->needs_one_thread = true;
+}
+
 /* A vector is atomic element by element, but aligned as a whole. `variant` is the alignment. */
 void decode_atomic(Decoder *decoder) {
     MemoryForm form = {.order = ORDER_RELAXED, .count = 1};
     PtxSpace space = decoder_take_space(decoder);
     decoder_take_semantics(decoder, &form);
+    if (decoder_take(decoder, "b128")) {
+        decode_quad(decoder, form, space);
+        return;
+    }
     decoder_take(decoder, "noftz");
     const char *vector = decoder_take_any(decoder, "v2 v4 v8");
     const PtxType *type;
@@ -155,5 +196,5 @@ void decode_atomic(Decoder *decoder) {
         op->unit = UNIT_MEMORY;
         form.displacement += form.bytes;
     }
-    mbarrier_decode_report(decoder, form.bytes);
+    mbarrier_decode_report(decoder);
 }

@@ -5,6 +5,7 @@
 #include "evaluator/emulator/lanes/scalar.h"
 #include "evaluator/emulator/observer.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -58,28 +59,28 @@ REDUCTION(reduce_or, a | b)
 REDUCTION(reduce_xor, a ^ b)
 
 static const Collective COLLECTIVES[] = {
-    [SHUFFLE_UP] = {"shfl.sync.up.b32", NULL},
-    [SHUFFLE_DOWN] = {"shfl.sync.down.b32", NULL},
-    [SHUFFLE_BUTTERFLY] = {"shfl.sync.bfly.b32", NULL},
-    [SHUFFLE_INDEX] = {"shfl.sync.idx.b32", NULL},
-    {"bar.warp.sync", NULL},
-    {"vote.sync.ballot.b32", ballot},
-    {"vote.sync.all.pred", vote_all},
-    {"vote.sync.any.pred", vote_any},
-    {"vote.sync.uni.pred", vote_uniform},
-    {"elect.sync", elect},
-    {"match.any.sync.b32 match.any.sync.b64", match_any},
-    {"match.all.sync.b32 match.all.sync.b64", match_all},
-    {"redux.sync.add.u32 redux.sync.add.s32", reduce_add},
-    {"redux.sync.min.u32", reduce_min_u32},
-    {"redux.sync.max.u32", reduce_max_u32},
-    {"redux.sync.min.s32", reduce_min_s32},
-    {"redux.sync.max.s32", reduce_max_s32},
-    {"redux.sync.min.f32", reduce_min_f32},
-    {"redux.sync.max.f32", reduce_max_f32},
-    {"redux.sync.and.b32", reduce_and},
-    {"redux.sync.or.b32", reduce_or},
-    {"redux.sync.xor.b32", reduce_xor},
+    [SHUFFLE_UP] = {"shfl.up.b32", NULL},
+    [SHUFFLE_DOWN] = {"shfl.down.b32", NULL},
+    [SHUFFLE_BUTTERFLY] = {"shfl.bfly.b32", NULL},
+    [SHUFFLE_INDEX] = {"shfl.idx.b32", NULL},
+    {"bar", NULL},
+    {"vote.ballot.b32", ballot},
+    {"vote.all.pred", vote_all},
+    {"vote.any.pred", vote_any},
+    {"vote.uni.pred", vote_uniform},
+    {"elect", elect},
+    {"match.any.b32 match.any.b64", match_any},
+    {"match.all.b32 match.all.b64", match_all},
+    {"redux.add.u32 redux.add.s32", reduce_add},
+    {"redux.min.u32", reduce_min_u32},
+    {"redux.max.u32", reduce_max_u32},
+    {"redux.min.s32", reduce_min_s32},
+    {"redux.max.s32", reduce_max_s32},
+    {"redux.min.f32", reduce_min_f32},
+    {"redux.max.f32", reduce_max_f32},
+    {"redux.and.b32", reduce_and},
+    {"redux.or.b32", reduce_or},
+    {"redux.xor.b32", reduce_xor},
 };
 
 static void find_sources(const Warp *warp, const Op *op, uint32_t *sources, uint32_t *valid) {
@@ -182,9 +183,15 @@ static Flow arrive(Warp *warp, const Op *op, Mask mask) {
 }
 
 static int find_variant(Decoder *decoder) {
+    /* `sync` may stand anywhere among the modifiers, and decode_barrier has taken `warp`. */
+    bool synchronises = decoder_take(decoder, "sync");
+    char spelling[sizeof decoder->opcode];
+    size_t length = (size_t)snprintf(spelling, sizeof spelling, "%s", decoder->name);
+    for (size_t i = 0; i < decoder->modifier_count; i++)
+        length += (size_t)snprintf(spelling + length, sizeof spelling - length, ".%s", decoder->modifiers[i]);
     decoder->modifier_count = 0;
-    for (size_t i = 0; i < COUNT_OF(COLLECTIVES); i++)
-        if (string_among(decoder->instruction->opcode, COLLECTIVES[i].name)) return (int)i;
+    for (size_t i = 0; synchronises && i < COUNT_OF(COLLECTIVES); i++)
+        if (string_among(spelling, COLLECTIVES[i].name)) return (int)i;
     decoder_fail(decoder, "");
     return 0;
 }
@@ -195,7 +202,9 @@ void decode_collective(Decoder *decoder) {
     const Collective *collective = &COLLECTIVES[variant];
     size_t inputs = variant < SHUFFLES ? 4 : collective->result && collective->result != elect ? 2 : 1;
     size_t outputs = variant < SHUFFLES || collective->result ? 2 : 0;
+    if (decoder->failed) return;
     const char *type = strrchr(decoder->instruction->opcode, '.');
+    if (inputs > 1 && !ptx_find_type(type + 1)) decoder_fail(decoder, "");
     if (decoder->failed) return;
     Reg regs[6];
     regs[outputs] = decoder_input(decoder, decoder_operand(decoder, outputs ? inputs : 0), "b32");

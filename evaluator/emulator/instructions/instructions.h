@@ -2,6 +2,7 @@
  * needs no entry here: a row in lanes/ is enough. */
 #pragma once
 
+#include "evaluator/emulator/access.h"
 #include "evaluator/emulator/decode/decoder.h"
 
 /* X(names, the function that decodes them) */
@@ -63,3 +64,5 @@ Op *decoder_jump(Decoder *decoder, uint32_t instruction);
 /* Flushes subnormals of a type such as "f32" to zero. */
 Reg decoder_flush(Decoder *decoder, const char *type, Reg value);
 Execute execute_exit;
+/* For a load or a store. */
+Move memory_move;

@@ -1,12 +1,13 @@
 /* mbarrier (PTX ISA, section 9.7.13.15). A wait that fails is a poll, so the warp gives way as in any spin loop. */
 #include "evaluator/emulator/instructions/mbarrier.h"
 
+#include "evaluator/emulator/instructions/atomic.h"
 #include "evaluator/emulator/instructions/instructions.h"
 #include "evaluator/emulator/observer.h"
 
 #include <string.h>
 
-enum { STATE_BYTES = 8, MAX_COUNT = (1 << 20) - 1, INITIALIZED = 2 /* neither zeros nor poison */ };
+enum { STATE_BYTES = 8, MAX_POSTED = 4, MAX_COUNT = (1 << 20) - 1, INITIALIZED = 2 /* neither zeros nor poison */ };
 
 /* The object's opaque bytes. An arrival's token is the state that it found. */
 typedef union {
@@ -114,7 +115,7 @@ static bool test(Warp *warp, const Op *op, Mask mask, Gate gate) {
     if (passing == mask) return true;
     warp->awaited.offset = gate.offset;
     warp->awaited.lane = mask_first(mask & ~passing);
-    warp_note_poll(warp, op->regs[0], 1U << warp->awaited.lane);
+    warp_note_poll(warp, op, 1U << warp->awaited.lane);
     return true;
 }
 
@@ -139,7 +140,7 @@ static bool act(Warp *warp, const Op *op, Mask mask, Gate gate) {
 static Flow operate(Warp *warp, const Op *op, Mask mask) {
     Addresses addresses = access_addresses(warp, op, STATE_BYTES);
     Access access;
-    access_begin(&access, warp, op, op->variant <= ACTION_INVALIDATE ? ACCESS_WRITE : ACCESS_READ, STATE_BYTES);
+    access_begin(&access, warp, op, op->variant == ACTION_INIT ? ACCESS_WRITE : ACCESS_READ, STATE_BYTES);
     for (; mask; mask &= ~access.mask) {
         if (!access_resolve(&access, &addresses, mask)) return FLOW_FAULT;
         if (access.space != PTX_SHARED)
@@ -255,11 +256,45 @@ void decode_copy_arrival(Decoder *decoder) {
     emit(decoder, ACTION_COPIES, NULL, 0, decoder_constant(decoder, decoder_take(decoder, "noinc"), false));
 }
 
-void mbarrier_decode_report(Decoder *decoder, uint32_t bytes) {
+/* A store or an atomic that the copy engine makes. Its last input is the mbarrier, which the next op checks. */
+static Flow post(Warp *warp, const Op *op, Mask mask) {
+    Cluster *cluster = warp->block->cluster;
+    uint32_t bytes = (uint32_t)op->memory.bytes * op->memory.count;
+    Addresses addresses = access_addresses(warp, op, bytes);
+    EACH_LANE_IN(lane, mask) {
+        uint32_t address = (uint32_t)warp_read(warp, op_inputs(op)[op->inputs - 1], lane),
+                 rank = (address >> SHARED_PEER_SHIFT) - 1;
+        Access access;
+        access_begin(&access, warp, op, op->kind == OP_STORE ? ACCESS_WRITE : ACCESS_ATOMIC, bytes);
+        access.agent = AGENT_GATE;
+        access.gate =
+            (Gate){rank < cluster->size ? cluster->blocks[rank] : warp->block, address % (1U << SHARED_TAG_SHIFT)};
+        access.move = memory_move;
+        if (!access_resolve(&access, &addresses, 1U << lane)) return FLOW_FAULT;
+        if (op->kind == OP_STORE)
+            memory_move(&access, &warp->banks, access.base);
+        else
+            atomic_apply(op->detail, access.base + access.offsets[lane], bytes, warp_read(warp, op_inputs(op)[1], lane),
+                         0);
+    }
+    return FLOW_NEXT;
+}
+
+void mbarrier_decode_report(Decoder *decoder) {
     if (!decoder_take(decoder, "async")) return;
     if (!decoder_take(decoder, "mbarrier::complete_tx::bytes")) decoder_fail(decoder, "");
     if (decoder->failed) return;
-    PtxSpace space = decoder_last(decoder)->memory.space;
-    emit(decoder, ACTION_COMPLETE_BYTES, NULL, 2, decoder_constant(decoder, bytes, false));
-    if (space == PTX_SHARED) decoder_last(decoder)->memory.space = space;
+    Op write = decoder->ops.items[--decoder->ops.count];
+    if (write.outputs || write.inputs > MAX_POSTED + 1) decoder_fail(decoder, "");
+    if (decoder->failed) return;
+    Reg regs[MAX_POSTED + 2] = {0};
+    memcpy(regs, write.regs, write.inputs * sizeof *regs);
+    regs[write.inputs++] = decoder_whole_address(decoder, decoder_operand(decoder, 2), PTX_SHARED);
+    write.regs = arena_copy(&decoder->program->arena, regs, sizeof regs);
+    write.execute = post;
+    LIST_APPEND(decoder->ops, write);
+    decoder->program->has_agents = true;
+    emit(decoder, ACTION_COMPLETE_BYTES, NULL, 2,
+         decoder_constant(decoder, (uint64_t)write.memory.bytes * write.memory.count, false));
+    decoder_last(decoder)->memory.space = PTX_SHARED;
 }

@@ -7,8 +7,8 @@
 bool mbarrier_find(Warp *warp, const Op *op, uint32_t lane, uint32_t address, Gate *gate);
 bool mbarrier_complete_bytes(Warp *warp, const Op *op, uint32_t lane, Gate gate, uint32_t bytes);
 
-/* If the instruction is st.async or red.async, emits its report of these bytes. */
-void mbarrier_decode_report(Decoder *decoder, uint32_t bytes);
+/* If the instruction is st.async or red.async, makes its last op report to its mbarrier. */
+void mbarrier_decode_report(Decoder *decoder);
 
 /* cp.async.mbarrier.arrive, and what it needs of async_copy.c: to land all that the lanes have in flight. */
 Decode decode_copy_arrival;

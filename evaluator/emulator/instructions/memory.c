@@ -62,7 +62,7 @@ static inline __attribute__((always_inline)) void move_lanes(const Access *acces
     }
 }
 
-static void move_values(const Access *access, const Banks *banks, char *base) {
+void memory_move(const Access *access, const Banks *banks, char *base) {
     const Op *op = access->op;
     bool loading = op->kind == OP_LOAD;
     size_t bytes = op->memory.bytes, count = op->memory.count;
@@ -88,7 +88,7 @@ static void move_values(const Access *access, const Banks *banks, char *base) {
 static inline void begin_transfer(Access *access, Warp *warp, const Op *op) {
     access_begin(access, warp, op, op->kind == OP_LOAD ? ACCESS_READ : ACCESS_WRITE,
                  (uint32_t)op->memory.bytes * op->memory.count);
-    access->move = move_values;
+    access->move = memory_move;
 }
 
 static __attribute__((noinline)) Flow transfer_anywhere(Warp *warp, const Op *op, Mask mask, Route *route) {
@@ -122,7 +122,7 @@ static Flow transfer(Warp *warp, const Op *op, Mask mask) {
     if (loads_word)
         warp->path->gather(&(uint32_t *){warp_narrow(warp, op->regs[0])}, 1, route->base, access.offsets, mask);
     else
-        move_values(&access, &warp->banks, route->base);
+        memory_move(&access, &warp->banks, route->base);
     return FLOW_NEXT;
 }
 
@@ -130,15 +130,18 @@ static Flow transfer_strong(Warp *warp, const Op *op, Mask mask) {
     atomic_thread_fence(memory_order_acq_rel);
     Flow flow = transfer_anywhere(warp, op, mask, NULL);
     atomic_thread_fence(memory_order_acq_rel);
-    for (size_t i = 0; i < op->outputs; i++) warp_note_poll(warp, op->regs[i], mask);
+    if (op->outputs) warp_note_poll(warp, op, mask);
     return flow;
 }
 
 static const PtxType *take_form(Decoder *decoder, MemoryForm *form, PtxSpace *space) {
     *space = decoder_take_space(decoder);
     decoder_take_semantics(decoder, form);
-    const char *vector = decoder_take_any(decoder, "v2 v4 v8");
-    const PtxType *type = decoder_take_type(decoder);
+    /* A 128-bit register is a list of two halves. */
+    bool quad = decoder_take(decoder, "b128");
+    decoder->program->needs_one_thread |= quad && form->order != ORDER_WEAK;
+    const char *vector = quad ? "v2" : decoder_take_any(decoder, "v2 v4 v8");
+    const PtxType *type = quad ? ptx_find_type("b64") : decoder_take_type(decoder);
     if (type->bits < 8) decoder_fail(decoder, "");
     form->count = vector ? (uint8_t)(vector[1] - '0') : 1;
     form->bytes = (uint8_t)(type->bits / 8);
@@ -207,7 +210,7 @@ void decode_store(Decoder *decoder) {
     for (size_t i = 0; i < form.count; i++)
         regs[i + 1] = decoder_input(decoder, decoder_item(decoder, decoder_operand(decoder, 1), i), type->name);
     emit_transfer(decoder, OP_STORE, regs, &form, space);
-    mbarrier_decode_report(decoder, (uint32_t)form.bytes * form.count);
+    mbarrier_decode_report(decoder);
 }
 
 static Flow fence(Warp *warp, const Op *op, Mask mask) {

@@ -8,9 +8,11 @@ static uint32_t window_of(PtxSpace space) {
 
 void decode_convert_address(Decoder *decoder) {
     bool to_space = decoder_take(decoder, "to");
-    uint32_t window = window_of(decoder_take_space(decoder));
+    PtxSpace space = decoder_take_space(decoder);
+    uint32_t window = window_of(space);
     if (decoder_take_type(decoder)->bits != 64) decoder_fail(decoder, "");
     Reg address = decoder_input(decoder, decoder_operand(decoder, 1), "u64");
+    if (space == PTX_PARAM) address = decoder_parameter_address(decoder, address);
     if (window) {
         Reg origin = decoder_constant(decoder, address_make(window, 0), true);
         address = decoder_compute(decoder, to_space ? "sub.s64" : "add.s64", NEW_REG, address, origin);

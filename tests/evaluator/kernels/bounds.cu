@@ -52,14 +52,8 @@ KERNEL(misaligned_local) {
 // The last lane of a full warp, which the vector paths must not miss.
 KERNEL(last_lane) { out[t] = in[WORDS - 31 + t]; } // here
 
-KERNEL(later_wgmma) { asm volatile("wgmma.fence.sync.aligned;"); } // here
-KERNEL(later_mbarrier) { asm volatile("mbarrier.init.shared.b64 [%0], 1;" :: "r"(*in)); } // here
-KERNEL(later_bulk_group) { asm volatile("cp.async.bulk.commit_group;"); } // here
-KERNEL(later_cluster) { asm volatile("barrier.cluster.arrive;"); } // here
-KERNEL(later_fp8) { asm volatile("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %1;" : "=h"(*(short*)out) : "f"(1.f)); } // here
-KERNEL(later_tma) {
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%0, %0}], [%0];" :: "r"(*in), "l"(in)); // here
-}
-KERNEL(later_int8) {
-    asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0,%0,%0,%0}, {%0,%0}, {%0}, {%0,%0,%0,%0};" : "+r"(*out)); // here
+KERNEL(texture) { *out = tex1Dfetch<int>(*(const cudaTextureObject_t*)in, 0); } // here
+KERNEL(sm_number) { asm volatile("mov.u32 %0, %%smid;" : "=r"(*out)); } // here
+KERNEL(im2col) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%0, %0, %0}], [%0], {%2};" :: "r"(*in), "l"(in), "h"((short)0)); // here
 }
