@@ -8,18 +8,18 @@
 
 typedef uint32_t __attribute__((may_alias)) Word;
 
-/* Two ways for a 16-bit type `T`, a lane at a time. */
-#define LANE_BY_LANE(T, widen, narrow)                                                                                 \
-    SCALAR void widen_##T(float *to, const Word *from) { VECTOR_LOOP(lane) to[lane] = widen(from[lane]); }             \
-    SCALAR void narrow_##T(Word *to, const float *from) { VECTOR_LOOP(lane) to[lane] = narrow(from[lane]); }           \
-    SCALAR void widen_##T##x2(float *to, const Word *from) {                                                           \
+/* Both ways for a 16-bit type `T` and its pairs, from the functions for one value. */
+#define LANE_BY_LANE(LINKAGE, T, widen, narrow)                                                                        \
+    LINKAGE void widen_##T(float *to, const Word *from) { VECTOR_LOOP(lane) to[lane] = widen(from[lane]); }            \
+    LINKAGE void narrow_##T(Word *to, const float *from) { VECTOR_LOOP(lane) to[lane] = narrow(from[lane]); }          \
+    LINKAGE void widen_##T##x2(float *to, const Word *from) {                                                          \
         widen_##T(to, from);                                                                                           \
         VECTOR_LOOP(lane) to[LANES + lane] = widen(from[lane] >> 16);                                                  \
     }                                                                                                                  \
-    SCALAR void narrow_##T##x2(Word *to, const float *from) {                                                          \
+    LINKAGE void narrow_##T##x2(Word *to, const float *from) {                                                         \
         VECTOR_LOOP(lane) to[lane] = narrow(from[lane]) | narrow(from[LANES + lane]) << 16;                            \
     }
-LANE_BY_LANE(bf16, float_from_bfloat, bfloat_from_float)
+LANE_BY_LANE(SCALAR, bf16, float_from_bfloat, bfloat_from_float)
 
 /* F16C keeps the top of a NaN, so one with every bit set but the sign narrows to the 0x7fff that a GPU gives. */
 #if defined(__AVX512F__)
@@ -75,5 +75,6 @@ SCALAR void narrow_f16x2(Word *to, const float *from) {
         halves_store(to + i, halves_narrow(from + 2 * i), halves_narrow(from + 2 * i + HALVES));
 }
 #else
-LANE_BY_LANE(f16, float_from_half, half_from_float)
+/* These are long, and a copy in every row would slow the build. */
+LANE_BY_LANE(static __attribute__((noinline)), f16, float_from_half, half_from_float)
 #endif

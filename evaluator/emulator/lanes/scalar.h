@@ -129,10 +129,10 @@ SCALAR float most_f32(float a, float b) {
     return choose(a == b, float_from_bits(float_bits(a) & float_bits(b)), choose(b != b, a, MOST(a, b)));
 }
 SCALAR double least_f64(double a, double b) {
-    return a == b ? double_from_bits(double_bits(a) | double_bits(b)) : (a < b) | (b != b) ? a : b;
+    return a == b ? double_from_bits(double_bits(a) | double_bits(b)) : ((a < b) | (b != b)) ? a : b;
 }
 SCALAR double most_f64(double a, double b) {
-    return a == b ? double_from_bits(double_bits(a) & double_bits(b)) : (a > b) | (b != b) ? a : b;
+    return a == b ? double_from_bits(double_bits(a) & double_bits(b)) : ((a > b) | (b != b)) ? a : b;
 }
 SCALAR float least_or_nan(float a, float b) { return choose(isunordered(a, b), CANONICAL_NAN, least_f32(a, b)); }
 SCALAR float most_or_nan(float a, float b) { return choose(isunordered(a, b), CANONICAL_NAN, most_f32(a, b)); }

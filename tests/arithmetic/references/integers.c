@@ -129,6 +129,10 @@ static Result carry(const Form *form, const uint64_t *inputs, UNUSED Result got)
     return (Result){(uint64_t)sum, !form_has(form, "cc") ? flag : *form->name == 's' ? sum >= 0 : sum >> n != 0};
 }
 
+static Result same(UNUSED const Form *form, const uint64_t *inputs, UNUSED Result got) {
+    return (Result){.d = inputs[0]};
+}
+
 // clang-format off
 ELEMENTWISE(add, limited(form, x + y))
 ELEMENTWISE(least, limited(form, x < y ? x : y))
@@ -161,7 +165,6 @@ REFERENCE(reverse, reversed(a, n))
 REFERENCE(find_top, top_bit(form, x))
 REFERENCE(find_nth, b < 32 ? (uint64_t)nth_bit(a, (int64_t)b, (int32_t)c) : got.d)
 REFERENCE(permute, pick_bytes(form, b << 32 | a, c))
-REFERENCE(same, a)
 REFERENCE(lower, a & low_mask(n / 2))
 REFERENCE(upper, a >> n / 2)
 REFERENCE(third_quarter, a >> n / 2 & low_mask(n / 4))
