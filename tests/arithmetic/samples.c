@@ -99,19 +99,26 @@ static uint64_t sample(Random *random, const Type *type, size_t edge) {
     return value;
 }
 
+/* How many of the first inputs take every combination of edges. Rounding twice shows only in a few triples. */
+static size_t crossed_inputs(const Form *form) { return form->input_count == 1 ? 1 : form_is(form, "fma") ? 3 : 2; }
+
 size_t samples_fill(const Form *form, uint64_t seed, Inputs *cases) {
+    if (form->input_count == 1 && form->inputs[0].format && form->inputs[0].bits <= 16) {
+        for (size_t n = 0; n < MAX_CASES; n++) memcpy(cases[n], (Inputs){n}, sizeof *cases);
+        return MAX_CASES;
+    }
     Random random = {seed};
     for (const char *at = form->text; *at; at++) random.state = random_next(&random) + (uint8_t)*at;
-    bool exhaustive = form->input_count == 1 && form->inputs[0].format && form->inputs[0].bits <= 16;
-    size_t count = exhaustive ? MAX_CASES : CASES;
-    memset(cases, 0, count * sizeof *cases);
+    size_t crossed = crossed_inputs(form), combinations = 1;
+    for (size_t i = 0; i < crossed; i++) combinations *= EDGES;
+    size_t count = combinations < CASES ? CASES : combinations + CASES;
     for (size_t n = 0; n < count; n++) {
-        size_t edges = form->input_count == 1 ? EDGES : EDGES * EDGES;
-        for (size_t i = 0; i < form->input_count; i++) {
-            size_t edge = n >= edges || i > 1 ? random_below(&random, n < edges ? EDGES : 8 * EDGES)
-                          : i                 ? n / EDGES
-                                              : n % EDGES;
-            cases[n][i] = exhaustive ? n : sample(&random, &form->inputs[i], edge);
+        memset(cases[n], 0, sizeof *cases);
+        for (size_t i = 0, digits = n; i < form->input_count; i++, digits /= EDGES) {
+            size_t edge = n >= combinations ? random_below(&random, (uint64_t)8 * EDGES)
+                          : i < crossed     ? digits % EDGES
+                                            : random_below(&random, EDGES);
+            cases[n][i] = sample(&random, &form->inputs[i], edge);
         }
     }
     return count;
