@@ -9,6 +9,7 @@
 typedef uint32_t __attribute__((may_alias)) Word;
 
 /* Both ways for a 16-bit type `T` and its pairs, from the functions for one value. */
+// NOLINTBEGIN(bugprone-macro-parentheses): LINKAGE is not an expression.
 #define LANE_BY_LANE(LINKAGE, T, widen, narrow)                                                                        \
     LINKAGE void widen_##T(float *to, const Word *from) { VECTOR_LOOP(lane) to[lane] = widen(from[lane]); }            \
     LINKAGE void narrow_##T(Word *to, const float *from) { VECTOR_LOOP(lane) to[lane] = narrow(from[lane]); }          \
@@ -19,6 +20,7 @@ typedef uint32_t __attribute__((may_alias)) Word;
     LINKAGE void narrow_##T##x2(Word *to, const float *from) {                                                         \
         VECTOR_LOOP(lane) to[lane] = narrow(from[lane]) | narrow(from[LANES + lane]) << 16;                            \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 LANE_BY_LANE(SCALAR, bf16, float_from_bfloat, bfloat_from_float)
 
 /* F16C keeps the top of a NaN, so one with every bit set but the sign narrows to the 0x7fff that a GPU gives. */
