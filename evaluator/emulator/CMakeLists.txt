@@ -16,8 +16,7 @@ function(whet_lanes path)
     target_compile_options(whet_lanes_${path} PRIVATE
         -O2 -fopenmp-simd -ffp-contract=off -fno-math-errno -fno-trapping-math ${ARGN})
     if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-        # GCC would make a copying loop into 16-byte moves, which stall the wider loads after them.
-        target_compile_options(whet_lanes_${path} PRIVATE -fpeel-loops -fno-tree-loop-distribute-patterns)
+        target_compile_options(whet_lanes_${path} PRIVATE -fpeel-loops)
     else()
         target_compile_options(whet_lanes_${path} PRIVATE -Wno-pass-failed)
     endif()

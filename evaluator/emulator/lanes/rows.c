@@ -77,9 +77,16 @@ STAGED_TYPE(bf16x2, 2 * LANES)
         }                                                                                                              \
         close_##D(result, stage_0);                                                                                    \
     }
+/* A row that is one function of a whole register. */
+#define WHOLE_ROW(name, spellings, unit, D, A, function)                                                               \
+    static void row_##name(const Reg *regs, const Banks *banks) {                                                      \
+        function(reg_data(banks, regs[0]), reg_data(banks, regs[1]));                                                  \
+    }
 #include "evaluator/emulator/lanes/rows.def"
 #undef ROW
+#undef WHOLE_ROW
 
+#define WHOLE_ROW(name, spellings, unit, D, A, function) ROW1(name, spellings, unit, 1, D, A, )
 #define ROW(name, spellings, unit, weight, arity, D, A, B, C, value)                                                   \
     {spellings, {#D, #A, #B, #C, "u32"}, arity, UNIT_##unit, weight, row_##name},
 const LaneRow PATH_NAMED(ROWS)[] = {
