@@ -77,19 +77,14 @@ SCALAR uint32_t find_set_bit(uint32_t bits, uint32_t base, int32_t offset) {
 
 SCALAR uint64_t join(uint32_t low, uint32_t high) { return (uint64_t)high << 32 | low; }
 
-/* Byte `i` of prmt's result, in its place. */
-SCALAR uint32_t permute_byte(uint32_t a, uint32_t b, uint32_t selectors, int i) {
-    uint32_t from_b = (uint32_t)((int32_t)(selectors << (29 - 4 * i)) >> 31);
-    return ((a ^ (from_b & (a ^ b))) >> (selectors << 3 >> 4 * i & 24) & 255) << 8 * i;
+SCALAR uint32_t permute_byte(uint32_t a, uint32_t b, uint32_t selector) {
+    uint32_t byte = (selector & 4 ? b : a) >> (selector & 3) * 8 & 255;
+    return selector & 8 ? (byte >> 7) * 255 : byte;
 }
 
-/* The top bit of a selector asks for its byte's sign instead. */
 SCALAR uint32_t permute(uint32_t a, uint32_t b, uint32_t c) {
-    uint32_t bytes =
-        permute_byte(a, b, c, 0) | permute_byte(a, b, c, 1) | permute_byte(a, b, c, 2) | permute_byte(a, b, c, 3);
-    uint32_t tops = (c & 0x88) | (c & 0x8800) << 8, wanted = (tops >> 3 | tops << 1) & 0x01010101;
-    uint32_t signs = bytes >> 7 & wanted;
-    return (bytes & ~((wanted << 8) - wanted)) | ((signs << 8) - signs);
+    return permute_byte(a, b, c) | permute_byte(a, b, c >> 4) << 8 | permute_byte(a, b, c >> 8) << 16 |
+           permute_byte(a, b, c >> 12) << 24;
 }
 
 SCALAR uint32_t mix_bits(uint32_t mask, uint32_t set, uint32_t clear) { return clear ^ (mask & (set ^ clear)); }
