@@ -12,6 +12,8 @@ using namespace std;
 
 static_assert(numeric_limits<float>::lowest() == -FLT_MAX && numeric_limits<float>::epsilon() == FLT_EPSILON);
 static_assert(numeric_limits<double>::infinity() > DBL_MAX && numeric_limits<float>::infinity() == INFINITY);
+static_assert(numeric_limits<float>::min() == FLT_MIN && numeric_limits<float>::denorm_min() == FLT_TRUE_MIN && numeric_limits<double>::max() == DBL_MAX);
+static_assert(numeric_limits<double>::min() == DBL_MIN && numeric_limits<double>::epsilon() == DBL_EPSILON && numeric_limits<long long>::lowest() == LLONG_MIN);
 static_assert(numeric_limits<int>::min() == INT_MIN && numeric_limits<size_t>::max() == SIZE_MAX);
 static_assert(is_same_v<decay_t<const int&>, int> && is_same_v<decay_t<int[2]>, int*> && is_same_v<make_unsigned_t<short>, uint16_t>);
 static_assert(is_integral<const long>::value && !is_integral_v<float> && is_pointer_v<int* const> && !is_signed_v<unsigned>);
