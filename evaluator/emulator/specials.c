@@ -104,8 +104,7 @@ void specials_fill(Warp *warp, bool first_time) {
         uint32_t *values = (uint32_t *)(warp->specials + i * NARROW_BYTES), argument = SPECIALS[i].argument;
         if (SPECIALS[i].value == block_index || SPECIALS[i].value == cluster_index ||
             SPECIALS[i].value == index_in_cluster) {
-            uint32_t index = SPECIALS[i].value(warp, 0, argument);
-            EACH_LANE(lane) values[lane] = index;
+            warp->path->fill(values, false, SPECIALS[i].value(warp, 0, argument));
         } else if (first_time) {
             EACH_LANE(lane) values[lane] = SPECIALS[i].value(warp, lane, argument);
         }

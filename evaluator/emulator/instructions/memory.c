@@ -38,50 +38,31 @@ void decoder_take_semantics(Decoder *decoder, MemoryForm *form) {
     }
 }
 
-static inline void copy_element(void *to, const void *from, size_t bytes) {
-    switch (bytes) {
-    case 1: memcpy(to, from, 1); break;
-    case 2: memcpy(to, from, 2); break;
-    case 4: memcpy(to, from, 4); break;
-    default: memcpy(to, from, 8);
-    }
-}
-
 /* Inlined for each size, so that each copy is one machine instruction. */
-static inline __attribute__((always_inline)) void move_lanes(const Access *access, uint32_t *values, char *base,
-                                                             size_t bytes, bool loading) {
-    size_t held = bytes == 8 ? 8 : 4;
-    if (!loading) {
-        EACH_LANE_IN(lane, access->mask) memcpy(base + access->offsets[lane], (char *)values + lane * held, bytes);
-        return;
-    }
-    EACH_LANE_IN(lane, access->mask) {
-        uint64_t value = 0;
-        memcpy(&value, base + access->offsets[lane], bytes);
-        memcpy((char *)values + lane * held, &value, held);
-    }
+static inline __attribute__((always_inline)) void store_lanes(const Access *access, const void *values, char *base,
+                                                              size_t bytes) {
+    EACH_LANE_IN(lane, access->mask)
+        memcpy(base + access->offsets[lane], (const char *)values + lane * (bytes == 8 ? bytes : 4), bytes);
 }
 
 void memory_move(const Access *access, const Banks *banks, char *base) {
     const Op *op = access->op;
+    const LanePath *path = access->warp->path;
     bool loading = op->kind == OP_LOAD;
     size_t bytes = op->memory.bytes, count = op->memory.count;
     uint32_t *values[MAX_ELEMENTS];
     for (size_t i = 0; i < count; i++) values[i] = reg_data(banks, op->regs[i + !loading]);
-    if (bytes == 4) {
+    if (bytes == 4 && loading) path->gather(values, count, base, access->offsets, access->mask);
+    if (bytes == 4 && !loading) path->scatter(values, count, base, access->offsets, access->mask);
+    for (size_t i = 0; bytes != 4 && i < count; i++, base += bytes) {
         if (loading)
-            access->warp->path->gather(values, count, base, access->offsets, access->mask);
+            path->gather_other(values[i], bytes, base, access->offsets, access->mask);
+        else if (bytes == 1)
+            store_lanes(access, values[i], base, 1);
+        else if (bytes == 2)
+            store_lanes(access, values[i], base, 2);
         else
-            access->warp->path->scatter(values, count, base, access->offsets, access->mask);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        switch (bytes) {
-        case 1: move_lanes(access, values[i], base + i, 1, loading); break;
-        case 2: move_lanes(access, values[i], base + 2 * i, 2, loading); break;
-        case 4: move_lanes(access, values[i], base + 4 * i, 4, loading); break;
-        default: move_lanes(access, values[i], base + 8 * i, 8, loading);
-        }
+            store_lanes(access, values[i], base, 8);
     }
 }
 
@@ -163,14 +144,11 @@ static Flow read_parameter(Warp *warp, const Op *op, Mask mask) {
     const uint8_t *parameter = warp->block->grid->launch->parameters + op->memory.displacement;
     for (size_t i = 0; i < op->outputs; i++) {
         uint64_t value = 0;
-        copy_element(&value, parameter + i * op->memory.bytes, op->memory.bytes);
-        void *data = warp_register(warp, op->regs[i]);
-        if (mask != warp->live)
-            EACH_LANE_IN(lane, mask) warp_write(warp, op->regs[i], lane, value);
-        else if (reg_is_wide(op->regs[i]))
-            EACH_LANE(lane) ((uint64_t *)data)[lane] = value;
+        for (size_t byte = op->memory.bytes; byte--;) value = value << 8 | parameter[i * op->memory.bytes + byte];
+        if (mask == warp->live)
+            warp->path->fill(warp_register(warp, op->regs[i]), reg_is_wide(op->regs[i]), value);
         else
-            EACH_LANE(lane) ((uint32_t *)data)[lane] = (uint32_t)value;
+            EACH_LANE_IN(lane, mask) warp_write(warp, op->regs[i], lane, value);
     }
     return FLOW_NEXT;
 }

@@ -2,6 +2,7 @@
 #include "evaluator/emulator/lanes/vector.h"
 
 #include <stdalign.h>
+#include <string.h>
 
 static Mask mask_of(const uint32_t *predicate) {
     Mask mask = 0;
@@ -34,6 +35,13 @@ static void run_masked(LaneFunction *function, const Reg *regs, const Banks *ban
         run_keeping(function, regs, banks, double_bits(mask), (size_t)2 * LANES);
     else
         run_keeping(function, regs, banks, mask, LANES);
+}
+
+static void fill(void *values, bool wide, uint64_t value) {
+    Vector words = vector_splat((uint32_t)value);
+    if (wide) words = vector_choose(0xaaaa, vector_splat((uint32_t)(value >> 32)), words);
+    EACH_VECTOR(first) VECTOR_AT((Word *)values + first) = words;
+    if (wide) EACH_VECTOR(first) VECTOR_AT((Word *)values + LANES + first) = words;
 }
 
 static Mask locate(const void *addresses, bool wide, const Window *window, uint32_t *offsets) {
@@ -108,6 +116,31 @@ static void gather(uint32_t *const *words, size_t count, const char *base, const
         gather_vectors(words, 1, base, offsets, ALL_LANES);
     else
         gather_any(words, count, base, offsets, mask);
+}
+
+typedef uint16_t __attribute__((vector_size(2 * VECTOR_WORDS), aligned(2), may_alias)) Halves;
+
+static inline Vector load_halves(const char *base, const uint32_t *offsets) {
+#define HALF(lane) (*(const uint16_t __attribute__((may_alias)) *)(base + offsets[lane]))
+    if (has_stride(offsets, 2)) return __builtin_convertvector(*(const Halves *)(base + offsets[0]), Vector);
+    return has_stride(offsets, 0) ? vector_splat(HALF(0)) : VECTOR_OF(HALF);
+#undef HALF
+}
+
+static void gather_other(void *values, size_t bytes, const char *base, const uint32_t *offsets, Mask mask) {
+    if (bytes == 8) {
+        EACH_LANE_IN(lane, mask) memcpy((uint64_t *)values + lane, base + offsets[lane], 8);
+        return;
+    }
+    alignas(REGISTER_ALIGNMENT) uint32_t safe[LANES];
+    if (mask != ALL_LANES) offsets = made_safe(offsets, mask, safe);
+    EACH_VECTOR(first) {
+#define BYTE(lane) ((const uint8_t *)base)[offsets[first + (lane)]]
+        Vector loaded = bytes == 2 ? load_halves(base, offsets + first) : VECTOR_OF(BYTE),
+               *to = &VECTOR_AT((Word *)values + first);
+#undef BYTE
+        *to = vector_choose(mask >> first, loaded, *to);
+    }
 }
 
 static void scatter(uint32_t *const *words, size_t count, char *base, const uint32_t *offsets, Mask mask) {
@@ -187,8 +220,10 @@ const LanePath PATH_NAMED(LANES_OF) = {
     .matrices = &PATH_NAMED(MATRICES),
     .mask_of = mask_of,
     .run_masked = run_masked,
+    .fill = fill,
     .locate = locate,
     .gather = gather,
+    .gather_other = gather_other,
     .scatter = scatter,
     .any_set = any_set,
     .run_starts = run_starts,

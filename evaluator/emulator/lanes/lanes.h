@@ -73,11 +73,14 @@ typedef struct {
     Mask (*mask_of)(const uint32_t *predicate);
     /* Runs a function on the lanes in `mask`; the others keep their values. */
     void (*run_masked)(LaneFunction *function, const Reg *regs, const Banks *banks, Mask mask);
+    void (*fill)(void *values, bool wide, uint64_t value);
     /* Gives each address less the origin, and returns the lanes that fall in the window. */
     Mask (*locate)(const void *addresses, bool wide, const Window *window, uint32_t *offsets);
     /* For the lanes in `mask`, reads or writes `count` consecutive words at each offset. */
     void (*gather)(uint32_t *const *words, size_t count, const char *base, const uint32_t *offsets, Mask mask);
     void (*scatter)(uint32_t *const *words, size_t count, char *base, const uint32_t *offsets, Mask mask);
+    /* Likewise reads one element of 1, 2 or 8 bytes. */
+    void (*gather_other)(void *values, size_t bytes, const char *base, const uint32_t *offsets, Mask mask);
     /* Whether any bit is set in the words that `gather` would read. */
     bool (*any_set)(const char *base, const uint32_t *offsets, Mask mask, size_t count);
     /* The lanes of `mask` whose offset, shifted right, is not that of the lane before, or that have none before. */
