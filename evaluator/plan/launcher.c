@@ -70,13 +70,8 @@ bool launcher_declare(Launcher *launcher, Allocation *tensor, Fault *fault) {
 
 bool launcher_keeps_state(const Launcher *launcher) {
     const PtxModule *module = launcher->binary->module;
-    bool *functions = memset(memory_new(module->function_count, sizeof(bool)), true, module->function_count);
-    bool *used = memory_new(module->variable_count, sizeof(bool)),
-         keeps = launcher->device_bytes || launcher->host_bytes;
-    ptx_mark_reachable(module, functions, used);
-    for (size_t i = 0; i < module->variable_count; i++) keeps |= used[i] && module->variables[i].space != PTX_SHARED;
-    free(functions);
-    free(used);
+    bool keeps = launcher->device_bytes || launcher->host_bytes;
+    for (size_t i = 0; i < module->variable_count; i++) keeps |= module->variables[i].space != PTX_SHARED;
     return keeps;
 }
 
