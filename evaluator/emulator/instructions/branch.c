@@ -52,7 +52,6 @@ Flow execute_exit(Warp *warp, const Op *op, Mask mask) {
     block->live_warps -= !warp->live;
     if (warp->live && !collective_release(warp)) return FLOW_FAULT;
     if (block->grid->program->syncs_cluster) cluster_barrier_leave(warp, op, mask);
-    if (block->grid->program->has_agents) block_wake(block, WAIT_REGISTERS);
     for (uint32_t number = 0; number < BARRIERS; number++)
         if (block->barriers[number].first && !barrier_release(block, number)) return FLOW_FAULT;
     return FLOW_MOVED;

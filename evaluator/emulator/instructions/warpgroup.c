@@ -53,13 +53,14 @@ void decode_wgmma(Decoder *decoder) {
         decoder_fail(decoder, "");
 }
 
-/* The assembler chooses what a warp starts with, so this waits only where it must on any GPU. */
+/* The assembler chooses what a warp starts with, so this waits only if the block would hold more than a whole SM has.
+ * Only setmaxnreg.dec returns registers to the block's pool. */
 static Flow set_registers(Warp *warp, const Op *op, Mask mask) {
     if (!warp_converge(warp, mask)) return FLOW_MOVED;
     Block *block = warp->block;
     uint32_t wanted = (uint32_t)op->variant, total = wanted;
     for (const Warp *other = block->warps; other < block->warps + block->warp_count; other++)
-        if (other != warp && other->live) total += other->registers ? other->registers : FEWEST_REGISTERS;
+        if (other != warp) total += other->registers ? other->registers : FEWEST_REGISTERS;
     if (total * LANES > SM_REGISTERS) {
         warp->running->wait = WAIT_REGISTERS;
         return FLOW_MOVED;
