@@ -48,6 +48,8 @@ static void choose_spots(Spotter *spotter, size_t tensor, const Span *from, size
         Span span = from[i == 0 ? 0 : i == 1 ? count - 1 : random_below(random, count)];
         size_t length = span.count < SPOT_ELEMENTS ? span.count : SPOT_ELEMENTS, room = span.count - length;
         Span spot = {span.first + (i == 0 ? 0 : i == 1 ? room : random_below(random, room + 1)), length};
+        /* One warp of the oracle then computes it, and not two. */
+        if (i > 1 && spot.first - spot.first % SPOT_ELEMENTS >= span.first) spot.first -= spot.first % SPOT_ELEMENTS;
         for (size_t j = 0; j < length; j++) expected_of(spotter, tensor)[spot.first + j].variance = WANTED;
         LIST_APPEND(spotter->spans[tensor], spot);
     }

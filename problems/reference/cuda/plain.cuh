@@ -17,3 +17,9 @@ template <class T> __device__ bool is_wanted(const T *) { return true; }
 
 // @part prefix_of
 __device__ Sum prefix_of(Sum prefix, Sum) { return prefix; }
+
+// @part of_terms
+__device__ Sum of_terms(Sum sum, long long) { return sum; }
+
+// @part multiply_few
+template <class... Arguments> __device__ bool multiply_few(Arguments...) { return false; }

@@ -6,10 +6,8 @@ template <class Out, class Left, class Right>
 __global__ void multiply_tiles(Out *out, const Left *a, const Right *b, i64 batches, i64 m, i64 n, i64 k) {
     i64 down = ceil_div(m, 4), across = ceil_div(n, 4), thread = thread_index();
     i64 batch = thread / across / down, row = thread / across % down, column = thread % across;
-    bool wanted = false;
-    for (i64 y = row; y < m && batch < batches; y += down)
-        for (i64 x = column; x < n; x += across) wanted |= is_wanted(out + (batch * m + y) * n + x);
-    if (!__any_sync(~0u, wanted) || batch >= batches) return;
+    if (batch >= batches) return;
+    if (multiply_few(out + batch * m * n, a + batch * m * k, b + batch * k * n, m, n, k, row, column)) return;
     const Left *rows[4];
     const Right *columns[4];
 #pragma unroll
@@ -30,7 +28,7 @@ __global__ void multiply_tiles(Out *out, const Left *a, const Right *b, i64 batc
 #pragma unroll
         for (int c = 0; c < 4; c++) {
             i64 y = row + r * down, x = column + c * across;
-            if (y < m && x < n) out[(batch * m + y) * n + x] = sums[r][c];
+            if (y < m && x < n) out[(batch * m + y) * n + x] = of_terms(sums[r][c], k);
         }
 }
 

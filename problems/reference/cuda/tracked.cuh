@@ -232,3 +232,31 @@ template <class T> __device__ bool is_wanted(const T *) { return true; }
 __device__ bool is_wanted(const real *result) {
     return !skips_cleared_results || __double_as_longlong(result->variance) != 0;
 }
+
+// @part of_terms
+// Given the count, the compiler drops the counting from the loop that made the sum.
+__device__ Sum of_terms(Sum sum, long long count) { return {sum.total, sum.squares, sum.variance, (double)count}; }
+
+// @part multiply_few
+// If few of a thread's 4 x 4 results are wanted, computes those alone, and returns true.
+template <class Out, class Left, class Right>
+__device__ bool multiply_few(Out *out, const Left *a, const Right *b, long long m, long long n, long long k,
+                             long long row, long long column) {
+    if (!skips_cleared_results) return false;
+    long long down = (m + 3) / 4, across = (n + 3) / 4;
+    unsigned wanted = 0;
+#pragma unroll
+    for (int at = 0; at < 16; at++) {
+        long long y = row + at / 4 * down, x = column + at % 4 * across;
+        wanted |= (y < m && x < n && is_wanted(out + y * n + x)) << at;
+    }
+    if (__popc(wanted) > 4) return false;
+    for (; wanted; wanted &= wanted - 1) {
+        int at = __ffs(wanted) - 1;
+        long long y = row + at / 4 * down, x = column + at % 4 * across;
+        Sum sum = Sum();
+        for (long long i = 0; i < k; i++) sum = fmaf(real(a[y * k + i]), real(b[i * n + x]), sum);
+        out[y * n + x] = of_terms(sum, k);
+    }
+    return true;
+}
