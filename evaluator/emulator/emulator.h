@@ -1,4 +1,4 @@
-/* The PTX emulator as a Device. docs/architecture.md explains how it works. */
+/* The PTX emulator as a Device. docs/emulator.md explains how it works. */
 #pragma once
 
 #include "evaluator/plan/device.h"
