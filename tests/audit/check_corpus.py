@@ -24,7 +24,7 @@ def is_right(case, verdict):
     if case["verdict"] == "sound":
         return verdict.get("verdict") == "ok"
     kinds = [finding["kind"] for finding in verdict.get("findings", [])]
-    return verdict.get("verdict") == case["verdict"] and case["kind"] in kinds
+    return verdict.get("verdict") == case["verdict"] and any(kind in kinds for kind in case["kind"].split("|"))
 
 
 def cases_of(label):

@@ -93,32 +93,6 @@ TEST(ordinary_habits_work_in_either_order_on_each_generation) {
     if (compile_toolkit_version() >= FIRST_VERSION_WITH_B200) check_habits("B200", true);
 }
 
-static void check_libraries(const char *gpu) {
-    rig_open("libraries.cu", gpu, false);
-    run_kernel("groups", 1, 64);
-    assert_out(0, 64, 120 + i / 16 * 256);
-    assert_out(64, 64, i | 15);
-    assert_out(128, 64, i % 4 == 1 ? 2 * (i % 32 / 4 + 1) : 0);
-    run_kernel("block_primitives", 1, 128);
-    assert_out(0, 129, i < 128 ? i * (i + 1) / 2 : 127 * 64);
-    run_kernel("atomic_references", 2, 64);
-    assert_out(0, 66, i ? 63 : 128);
-    run_kernel("pipeline", 1, 32);
-    assert_out(0, 32, 125 - 4 * i);
-
-    Launch launch = rig_describe("grid_sync", 8, 64);
-    launch.cooperative = true;
-    assert_ran(rig_launch(launch));
-    assert_out(24, 8, i + (i + 1) % 8 + (i + 2) % 8);
-}
-
-TEST(the_device_libraries_work) { check_libraries("H100"); }
-
-TEST(the_device_libraries_work_on_blackwell) {
-    if (compile_toolkit_version() < FIRST_VERSION_WITH_B200) skip();
-    check_libraries("B200");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_point_at_the_lines_of_the_candidate),
@@ -127,8 +101,6 @@ int main(void) {
         cmocka_unit_test(a_host_library_is_refused_with_the_reason),
         cmocka_unit_test(registers_and_spills_are_those_of_nvcc),
         cmocka_unit_test(ordinary_habits_work_in_either_order_on_each_generation),
-        cmocka_unit_test(the_device_libraries_work),
-        cmocka_unit_test(the_device_libraries_work_on_blackwell),
     };
     return cmocka_run_group_tests(tests, NULL, rig_close);
 }

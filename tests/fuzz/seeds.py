@@ -14,17 +14,28 @@ ROOT = Path(__file__).resolve().parents[2]
 CANDIDATES = sorted((ROOT / "tests/corpus/sound").glob("*.cu"))
 
 # Around a lone instruction, so that most mutations fall on what the decoder reads.
-KERNEL = """.entry k(.param .u64 a){{.reg .pred %p<8>;.reg .b16 %rs<8>;.reg .b32 %r<8>,%f<8>;.reg .b64 %rd<8>,%fd<8>;
+KERNEL = """.entry k(.param .u64 a){{.reg .pred p,%p<8>;.reg .b16 %rs<8>;.reg .b32 %r<8>,%f<8>;.reg .b64 %rd<8>,%fd<8>;
 .shared .b8 s[64];L:
 {}
 }}"""
 
 
+def hopper_source():
+    """The kernels of the Hopper tests, which have forms of its instructions that the corpus lacks."""
+    folder = ROOT / "tests/hopper/kernels"
+    names = ("ptx.cuh", "barriers.cu", "bulk.cu", "clusters.cu", "tensors.cu")
+    macro = "#include <cuda.h>\n#define KERNEL(name) __global__ void name(const int* in, int* out)\n"
+    return macro + "".join((folder / name).read_text() for name in names)
+
+
 def ptx_seeds(write_ptx):
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([write_ptx, folder, *CANDIDATES], check=True)
-        modules = [path.read_text() for path in sorted(Path(folder).iterdir())]
-    lines = re.findall(r"^\s*(([a-z][\w.:]+)\s[^;\n]*;)", "\n".join(modules), re.M)
+        hopper = Path(folder, "hopper.cu")
+        hopper.write_text(hopper_source())
+        subprocess.run([write_ptx, folder, *CANDIDATES, hopper], check=True)
+        modules = [path.read_text() for path in sorted(Path(folder).glob("*.ptx"))]
+    # Inline PTX may have several instructions on a line.
+    lines = re.findall(r"(?:^|(?<=[;:] ))\s*(([a-z]+\.[\w.:]+|call|bra)(?: ?\s[^;\n]*)?;)", "\n".join(modules), re.M)
     one_of_each = {
         opcode: re.sub(r"(%[a-z]+)(\d+)", lambda m: f"{m[1]}{int(m[2]) % 8}", line) for line, opcode in lines
     }
@@ -34,7 +45,8 @@ def ptx_seeds(write_ptx):
 
 def ptx_words():
     """The names and modifiers that the emulator's source spells out, since the corpus uses only some."""
-    text = "".join(path.read_text() for path in (ROOT / "evaluator/emulator/instructions").iterdir())
+    folders = [ROOT / "evaluator/emulator" / name for name in ("instructions", "arithmetic", "matrix")]
+    text = "".join(path.read_text() for folder in folders for path in folder.glob("*.[ch]"))
     strings = " ".join(re.findall(r'"([\w.: ]+)"', text))
     return [form for word in re.findall(r"[\w:]+", strings) for form in (word, f".{word}")]
 

@@ -6,7 +6,7 @@
 
 /* As in tensors.cu. */
 enum { TENSOR_LOAD, TENSOR_MULTICAST, TENSOR_STORE, TENSOR_ADD };
-enum { IN_PARAMETER, IN_CONSTANT, IN_GLOBAL };
+enum { IN_PARAMETER, IN_CONSTANT, IN_GLOBAL, IN_NARROW_PARAMETER };
 typedef struct {
     int action, home, type, rank, swizzle, fill;
     int sizes[5], strides[4], box[5], steps[5], corner[5];
@@ -161,8 +161,8 @@ TEST(a_reduction_adds_to_the_tensor) {
     }
 }
 
-TEST(a_map_can_be_in_constant_or_global_memory) {
-    for (int home = IN_CONSTANT; home <= IN_GLOBAL; home++) {
+TEST(a_map_can_be_in_each_state_space) {
+    for (int home = IN_CONSTANT; home <= IN_NARROW_PARAMETER; home++) {
         Copy copy = of_rank(2);
         copy.home = home;
         check_both_ways(copy);
@@ -198,7 +198,7 @@ int main(void) {
         cmocka_unit_test(element_strides_skip_rows),
         cmocka_unit_test(a_multicast_reaches_each_block),
         cmocka_unit_test(a_reduction_adds_to_the_tensor),
-        cmocka_unit_test(a_map_can_be_in_constant_or_global_memory),
+        cmocka_unit_test(a_map_can_be_in_each_state_space),
         cmocka_unit_test(a_box_stays_in_its_buffer_and_its_tile),
     };
     hopper_open("tensors.cu");

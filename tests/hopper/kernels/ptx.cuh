@@ -25,7 +25,7 @@ typedef unsigned long long u64;
 #define WAIT_READ(groups) BARE("cp.async.bulk.wait_group.read " #groups ";")
 #define WAIT_WRITTEN(groups) BARE("cp.async.bulk.wait_group " #groups ";")
 
-#define RANK SPECIAL("cluster_ctarank")
+#define RANK (SPECIAL("cluster_ctarank"))
 #define CLUSTER_SYNC() BARE("barrier.cluster.arrive; barrier.cluster.wait;")
 #define REMOTE(address, rank) [&] { unsigned mapped_; asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(mapped_) : "r"(address), "r"(rank)); return mapped_; }()
 #define REMOTE_READ(address) [&] { int read_; asm volatile("ld.shared::cluster.u32 %0, [%1];" : "=r"(read_) : "r"(address) : "memory"); return read_; }()

@@ -101,6 +101,47 @@ KERNEL(copy_that_no_barrier_tracks) {
     BARE("cp.async.wait_all;");
 }
 
+KERNEL(two_copies_to_one_place) {
+    __shared__ int slots[64];
+    PTX("cp.async.ca.shared.global [%0], [%1], 4;", "r"(AT(slots + t)), "l"(in + t));
+    if (SOUND) BARE("cp.async.wait_all;");
+    PTX("cp.async.ca.shared.global [%0], [%1], 4;", "r"(AT(slots + t)), "l"(DATA + t));
+    BARE("cp.async.wait_all;");
+    out[t] = slots[t];
+}
+
+KERNEL(atomic_on_a_copy) {
+    __shared__ int slots[64];
+    PTX("cp.async.ca.shared.global [%0], [%1], 4;", "r"(AT(slots + t)), "l"(in + 63 + t));
+    if (SOUND) BARE("cp.async.wait_all;");
+    __syncthreads();
+    atomicAdd(slots + 63 - t, 1);
+    BARE("cp.async.wait_all;");
+    __syncthreads();
+    out[t] = slots[t];
+}
+
+// All may run one mbarrier.init, so long as none has begun to arrive.
+KERNEL(initialised_by_all) {
+    __shared__ u64 object;
+    INIT(AT(&object), 64);
+    if (SOUND) __syncthreads();
+    ARRIVE(AT(&object));
+    __syncthreads();
+    out[t] = DATA[t];
+}
+
+// One lane's arrival speaks for its warp only after a __syncwarp.
+KERNEL(arrival_for_the_warp) {
+    __shared__ int slots[64];
+    BARRIER(bar, 2);
+    slots[63 - t] = DATA[63 - t];
+    if (SOUND) __syncwarp();
+    if (t % 32 == 0) ARRIVE(bar);
+    WAIT(bar, 0);
+    out[t] = slots[t];
+}
+
 #define FLUSH(slots) if (t == 0) { STORE(out, AT(slots), 256); COMMIT(); }
 
 KERNEL(store_without_a_proxy_fence) {
@@ -182,6 +223,19 @@ KERNEL(result_read_after_a_wait_for_the_source) {
     out[64 + t] = out[t];
 }
 
+// Two bulk stores are not ordered, even in one thread.
+KERNEL(store_over_a_store) {
+    __shared__ __align__(16) int slots[64], others[64];
+    slots[t] = DATA[t];
+    others[t] = -1;
+    PROXY_FENCE();
+    __syncthreads();
+    FLUSH(others);
+    if (SOUND) WAIT_WRITTEN(0);
+    FLUSH(slots);
+    WAIT_READ(0);
+}
+
 // The rest run as a cluster of two.
 KERNEL(remote_read_without_a_barrier) {
     __shared__ int slots[64];
@@ -233,6 +287,28 @@ KERNEL(multicast_over_a_remote_reader) {
     if (t == 0 && RANK == 0) MULTICAST(AT(slots), in, 256, second, 3);
     WAIT(second, 0);
     CLUSTER_SYNC();
+}
+
+KERNEL(multicast_to_a_block_that_leaves) {
+    __shared__ __align__(16) int slots[64];
+    BARRIER(bar, 1);
+    if (t == 0) ARRIVE_EXPECTING(bar, 256);
+    CLUSTER_SYNC();
+    if (t == 0 && RANK == 0) MULTICAST(AT(slots), DATA, 256, bar, 3);
+    if (SOUND || RANK == 0) WAIT(bar, 0);
+    if (RANK == 0) out[t] = slots[t];
+}
+
+KERNEL(flag_for_one_block_only) {
+    if (RANK == 1) {
+        out[128 + t] = DATA[t];
+        if (SOUND) BARE("fence.acq_rel.cluster;");
+        else BARE("fence.acq_rel.cta;");
+        PTX("red.relaxed.cluster.add.u32 [%0], 1;", "l"(out + 64));
+        return;
+    }
+    for (int seen = 0; seen < 64;) asm volatile("ld.acquire.cluster.u32 %0, [%1];" : "=r"(seen) : "l"(out + 64) : "memory");
+    out[t] = out[128 + t];
 }
 
 KERNEL(posted_value_not_waited_for) {

@@ -2,7 +2,7 @@
 
 // As in test_tensors.c.
 enum Action { TENSOR_LOAD, TENSOR_MULTICAST, TENSOR_STORE, TENSOR_ADD };
-enum Home { IN_PARAMETER, IN_CONSTANT, IN_GLOBAL };
+enum Home { IN_PARAMETER, IN_CONSTANT, IN_GLOBAL, IN_NARROW_PARAMETER };
 struct Copy {
     int action, home, type, rank, swizzle, fill;
     int sizes[5], strides[4], box[5], steps[5], corner[5];
@@ -49,9 +49,12 @@ __device__ void store(const CUtensorMap* map, const Copy& copy, int* tile, const
     WAIT_READ(0);
 }
 
-__global__ void transfer(const __grid_constant__ CUtensorMap own, const CUtensorMap* allocated, Copy copy, const int* in, int* out) {
+extern "C" __global__ void transfer(const __grid_constant__ CUtensorMap own, const CUtensorMap* allocated, Copy copy, const int* in, int* out) {
     __shared__ __align__(1024) int tile[TILE_WORDS];
     const CUtensorMap* map = copy.home == IN_PARAMETER ? &own : copy.home == IN_CONSTANT ? &constant_map : allocated;
+    // As LLVM takes a parameter's address.
+    if (copy.home == IN_NARROW_PARAMETER)
+        asm("{ .reg .b32 low; .reg .b64 wide; mov.b32 low, transfer_param_0; cvt.u64.u32 wide, low; cvta.param.u64 %0, wide; }" : "=l"(map));
     if (copy.home == IN_GLOBAL) PTX("fence.proxy.tensormap::generic.acquire.sys [%0], 128;", "l"(map));
     if (copy.action < TENSOR_STORE) load(map, copy, tile + copy.shared_offset / 4, out);
     else store(map, copy, tile + copy.shared_offset / 4, in);
