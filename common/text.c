@@ -71,3 +71,9 @@ bool string_among(const char *word, const char *words) {
         if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
     return false;
 }
+
+uint64_t string_hash(const char *string) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (; *string; string++) hash = (hash ^ (unsigned char)*string) * 0x100000001b3;
+    return hash;
+}

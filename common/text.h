@@ -4,6 +4,7 @@
 #include "common/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     char *data; /* NUL-terminated, or NULL until something is appended */
@@ -26,3 +27,5 @@ bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 bool string_among(const char *word, const char *words);
+/* FNV-1a. Archives store it, so it must never change. */
+uint64_t string_hash(const char *string);

@@ -110,15 +110,8 @@ static bool add_reply(Database *database, const Proposal *proposal, int64_t *id,
     return database_write(database, "add_reply", values, id, error);
 }
 
-/* FNV-1a. It is stored, so it must never change. */
-static int64_t hash_source(const char *source) {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (; *source; source++) hash = (hash ^ (unsigned char)*source) * 0x100000001b3;
-    return (int64_t)(hash >> 1);
-}
-
 static bool add_source(Database *database, int64_t run, const Proposal *proposal, int64_t *id, Error *error) {
-    SqlValue hash = sql_integer(hash_source(proposal->source)), source = sql_text(proposal->source);
+    SqlValue hash = sql_integer((int64_t)(string_hash(proposal->source) >> 1)), source = sql_text(proposal->source);
     int64_t reply = 0, repeats = 0;
     if (!add_reply(database, proposal, &reply, error)) return false;
     if (!proposal->refusal &&

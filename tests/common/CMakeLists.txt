@@ -1,3 +1,3 @@
-foreach(name file floats json process)
+foreach(name cache file floats json process)
     whet_test(${name} whet_common)
 endforeach()
