@@ -78,6 +78,15 @@ static bool lend(Device *device, uint32_t buffer, void *data, size_t bytes, Faul
     return true;
 }
 
+Launch form_launch(const PtxModule *module, const Address addresses[2], size_t count) {
+    return (Launch){.kernel = module->functions,
+                    .grid = {(uint32_t)count / THREADS, 1, 1},
+                    .block = {THREADS, 1, 1},
+                    .parameters = (const uint8_t *)addresses,
+                    .parameter_bytes = 2 * sizeof *addresses,
+                    .resident_blocks = 1};
+}
+
 bool form_run(const PtxModule *module, const LanePath *path, Inputs *cases, size_t count, Outputs *outputs,
               Fault *fault) {
     setenv("WHET_VECTORS", path->name, true);
@@ -85,12 +94,7 @@ bool form_run(const PtxModule *module, const LanePath *path, Inputs *cases, size
     if (!device) return false;
     memset(outputs, 0, count * sizeof *outputs);
     Address addresses[] = {address_make(BUFFER_FIRST_FREE, 0), address_make(BUFFER_FIRST_FREE + 1, 0)};
-    Launch launch = {.kernel = module->functions,
-                     .grid = {(uint32_t)count / THREADS, 1, 1},
-                     .block = {THREADS, 1, 1},
-                     .parameters = (const uint8_t *)addresses,
-                     .parameter_bytes = sizeof addresses,
-                     .resident_blocks = 1};
+    Launch launch = form_launch(module, addresses, count);
     bool ran = lend(device, BUFFER_FIRST_FREE, cases, count * sizeof *cases, fault) &&
                lend(device, BUFFER_FIRST_FREE + 1, outputs, count * sizeof *outputs, fault) &&
                device->operations->launch(device, &launch, fault);

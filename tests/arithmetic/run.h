@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evaluator/emulator/program.h"
+#include "evaluator/plan/device.h"
 #include "tests/arithmetic/samples.h"
 
 /* The source line that the form is on. */
@@ -21,5 +22,7 @@ bool can_overwrite(const Form *form);
 
 /* The caller frees it with ptx_free. */
 PtxModule *form_module(const Form *form, Fault *fault);
+/* `addresses` are those of the inputs and the outputs, and must outlive the result. */
+Launch form_launch(const PtxModule *module, const Address addresses[2], size_t count);
 bool form_run(const PtxModule *module, const LanePath *path, Inputs *cases, size_t count, Outputs *outputs,
               Fault *fault);

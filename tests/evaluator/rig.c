@@ -1,6 +1,7 @@
 #include "tests/evaluator/rig.h"
 
 #include "common/file.h"
+#include "tests/hardware/mirror.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +53,7 @@ void rig_open_source(const char *source, const char *gpu, bool assembled) {
     if (assembled) assert_ran(binary_assemble(rig.binary, &rig.hardware, &rig.fault));
     EmulatorOptions options = {.threads = HOST_THREADS, .instruction_budget = BUDGET};
     assert_ran(rig.device = emulator_open(rig.binary->module, &options, &rig.fault));
+    if (string_equals(gpu, "H100")) mirror_attach(rig.device, rig.binary->module);
     if (ptx_find_function(rig.binary->module, "solve"))
         assert_ran(rig.launcher = launcher_open(rig.binary, &rig.hardware, &rig.fault));
     rig.in = add_tensor(0, (Allocation){.bytes = RIG_BYTES, .role = ROLE_INPUT, .name = "`in`"});

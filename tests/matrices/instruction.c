@@ -4,6 +4,7 @@
 #include "common/memory.h"
 #include "evaluator/emulator/emulator.h"
 #include "evaluator/emulator/lanes/lanes.h"
+#include "tests/hardware/mirror.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -48,6 +49,7 @@ bool instruction_try(const char *ptx, uint32_t threads, uint32_t shared_bytes) {
         fail_msg("%s: %s", ptx, fault.message);
         return false;
     }
+    mirror_attach(device, module);
     Allocation allocation = {.buffer = BUFFER_FIRST_FREE, .bytes = sizeof machine, .role = ROLE_OUTPUT};
     assert_true(device->operations->allocate(device, &allocation, &fault));
     emulator_borrow(device, allocation.buffer, (char *)&machine);

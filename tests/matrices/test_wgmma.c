@@ -77,16 +77,19 @@ static void prepare(const Case *test) {
 
 static bool try_case(const Case *test, uint32_t threads, uint32_t shared_bytes) {
     Text text = {0};
+    /* On a GPU a block's shared memory does not start at address 0. */
+    text_printf(&text, "shr.u32 %%place, %%start, 4;\nmad.wide.u32 %%a, %%place, 1, %%w%d;\n", A_DESCRIPTOR);
+    text_printf(&text, "mad.wide.u32 %%b, %%place, 1, %%w%d;\n", B_DESCRIPTOR);
     text_printf(&text, "setp.ne.b32 %%keep, %%r%d, 0;\nwgmma.fence.sync.aligned;\n", ACCUMULATE);
     text_printf(&text, "wgmma.mma_async%s.sync.aligned.m64n%dk%d.%s ", test->sparse ? ".sp" : "", test->n, test->k,
                 test->types);
     append_registers(&text, FIRST_D, element_registers(matrices.d_type, test->n / 2), false);
     text_append(&text, ", ");
     if (test->a.swizzle)
-        text_printf(&text, "%%w%d", A_DESCRIPTOR);
+        text_append(&text, "%a");
     else
         append_registers(&text, FIRST_A, 4, false);
-    text_printf(&text, ", %%w%d", B_DESCRIPTOR);
+    text_append(&text, ", %b");
     if (test->sparse) text_printf(&text, ", %%r%d, %d", FIRST_OTHER, test->selector);
     text_append(&text, ", %keep");
     if (matrices.a_type->exponent_bits)
