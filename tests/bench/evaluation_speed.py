@@ -65,8 +65,8 @@ def time_kernel(arguments: argparse.Namespace, path: Path, folder: Path) -> dict
     if nvcc.failed:  # wgmma and setmaxnreg exist only on sm_90a
         nvcc = must_run(*compiling, "-gencode=arch=compute_90a,code=sm_90a")
     judging = arguments.whet, "eval", problem_of(path.name), path, *EMULATED
-    costs = {"nvcc": nvcc, "quick": must_run(*judging, "--quick")}
-    return costs if arguments.quick_only else costs | {"full": must_run(*judging)}
+    costs = {"nvcc": nvcc, "quick": run(*judging, "--quick")}
+    return costs if arguments.quick_only else costs | {"full": run(*judging)}
 
 
 def judge(label: str, figure: float, bound: float) -> int:
@@ -75,8 +75,12 @@ def judge(label: str, figure: float, bound: float) -> int:
 
 
 def report_tier(costs: dict[str, dict[str, Cost]], tier: str) -> int:
-    missed = 0
-    for figure in "clock", "cpu":
+    rejected = [name for name, row in costs.items() if row[tier].failed]
+    missed = len(rejected)
+    if rejected:
+        print(f"{tier}: NOT OK, and left out since a finding ends the work early: {', '.join(rejected)}")
+    costs = {name: row for name, row in costs.items() if name not in rejected}
+    for figure in ("clock", "cpu") if costs else ():
         seconds = {name: (getattr(row[tier], figure), getattr(row["nvcc"], figure)) for name, row in costs.items()}
         ratios = {name: whet / nvcc for name, (whet, nvcc) in seconds.items()}
         whet, nvcc = (statistics.median(column) for column in zip(*seconds.values(), strict=True))
