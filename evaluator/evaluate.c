@@ -1,8 +1,8 @@
 #include "evaluator/evaluate.h"
 
-#include "evaluator/audit/on_gpu.h"
 #include "evaluator/audit/oracle.h"
 #include "evaluator/audit/timed_values.h"
+#include "evaluator/measure/measure.h"
 #include "evaluator/profile/profile.h"
 
 #include <math.h>
@@ -25,7 +25,7 @@ static void report_kernels(const Binary *binary, Verdict *verdict) {
         const Resources *resources = &binary->resources[i];
         KernelReport *report = &verdict->kernels[verdict->kernel_count++];
         *report = (KernelReport){"", resources->registers, resources->spill_bytes, resources->stack_bytes,
-                                 resources->shared_bytes};
+                                 resources->shared_bytes, 0};
         ptx_plain_name(binary->module->functions[i].name, report->name, sizeof report->name);
     }
 }
@@ -88,7 +88,7 @@ static bool check_timed_values(Evaluation *evaluation) {
 }
 
 static bool measure_time(Evaluation *evaluation) {
-    if (!audit_on_gpu(&evaluation->audit, evaluation->gpu, &evaluation->time_us)) return false;
+    if (!measure_candidate(&evaluation->audit, evaluation->gpu, &evaluation->time_us)) return false;
     if (evaluation->time_us >= evaluation->limit_us) return true;
     Fault fault;
     fault_write(&fault, FAULT_CRASH, 0,

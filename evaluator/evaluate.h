@@ -18,6 +18,7 @@ typedef struct {
     bool quick;
     uint64_t seed; /* for inputs and check sizes */
     int threads;   /* for the emulator; at least 1 */
+    const char *rival; /* optional: the source of an ok candidate to time this one against, on a GPU */
     /* Optional: work done beforehand, for this problem, allowance and target. It changes no verdict. */
     Binary *oracle;
     const LentFile *precompiled;

@@ -14,6 +14,8 @@ void verdict_add_finding(Verdict *verdict, const Fault *fault) {
     if (verdict->finding_count < VERDICT_MAX_FINDINGS) verdict->findings[verdict->finding_count++] = *fault;
     verdict->time_source = TIME_NONE;
     verdict->time_us = 0;
+    verdict->timing = (Timing){0};
+    for (size_t i = 0; i < verdict->kernel_count; i++) verdict->kernels[i].us = 0;
     verdict->bottleneck.resource[0] = '\0';
 }
 
@@ -60,6 +62,7 @@ static void write_kernels(const Verdict *verdict, cJSON *array) {
         cJSON_AddNumberToObject(item, "spill_bytes", kernel->spill_bytes);
         cJSON_AddNumberToObject(item, "stack_bytes", kernel->stack_bytes);
         cJSON_AddNumberToObject(item, "shared_bytes", kernel->shared_bytes);
+        if (kernel->us) cJSON_AddNumberToObject(item, "us", to_nanosecond(kernel->us));
     }
 }
 
@@ -83,6 +86,7 @@ static void write_time(const Verdict *verdict, cJSON *json) {
         cJSON_AddNumberToObject(time, "us", to_nanosecond(verdict->time_us));
         cJSON_AddStringToObject(time, "source", time_source_name(verdict->time_source));
         cJSON_AddStringToObject(time, "gpu", verdict->gpu);
+        timing_to_json(&verdict->timing, time);
     }
     cJSON_AddNumberToObject(json, "floor_us", to_nanosecond(verdict->floor_us));
     cJSON *bottleneck = cJSON_AddObjectToObject(json, "bottleneck");
@@ -131,6 +135,7 @@ static void read_kernels(const cJSON *array, Verdict *verdict) {
         kernel->spill_bytes = (int)json_number(item, "spill_bytes", 0);
         kernel->stack_bytes = (int)json_number(item, "stack_bytes", 0);
         kernel->shared_bytes = (int)json_number(item, "shared_bytes", 0);
+        kernel->us = json_number(item, "us", 0);
     }
 }
 
@@ -165,6 +170,7 @@ bool verdict_from_json(const cJSON *json, Verdict *verdict, Error *error) {
     for (TimeSource source = TIME_MODELLED; source <= TIME_MEASURED; source++)
         if (string_equals(json_string(time, "source", ""), time_source_name(source))) verdict->time_source = source;
     verdict->time_us = json_number(time, "us", 0);
+    timing_from_json(time, &verdict->timing);
     verdict->floor_us = json_number(json, "floor_us", 0);
     COPY_MEMBER(verdict->bottleneck.resource, json_get(json, "bottleneck"), "resource");
     COPY_MEMBER(verdict->bottleneck.summary, json_get(json, "bottleneck"), "summary");
@@ -189,6 +195,7 @@ static void describe_time(const Verdict *verdict, Text *text) {
         text_append(text, ", " VERDICT_UNAUDITED ": its results were right on the GPU, but nothing has looked for "
                           "races, stray accesses or undefined values. It is not ranked until the emulator can run it.");
     text_append(text, "\n");
+    timing_describe(&verdict->timing, text);
     text_printf(text, "floor: %.1f us (from the GPU's peak rates)\n", verdict->floor_us);
     if (verdict->bottleneck.resource[0])
         text_printf(text, "bottleneck: %s. %s\n", verdict->bottleneck.resource, verdict->bottleneck.summary);
@@ -208,7 +215,9 @@ void verdict_describe(const Verdict *verdict, const char *source, Text *text) {
     if (verdict->time_source != TIME_NONE) describe_time(verdict, text);
     for (size_t i = 0; i < verdict->kernel_count; i++) {
         const KernelReport *kernel = &verdict->kernels[i];
-        text_printf(text, "kernel %s: %d registers, %d bytes spilled, %d bytes of stack, %d bytes of static shared\n",
+        text_printf(text, "kernel %s: %d registers, %d bytes spilled, %d bytes of stack, %d bytes of static shared",
                     kernel->name, kernel->registers, kernel->spill_bytes, kernel->stack_bytes, kernel->shared_bytes);
+        if (kernel->us) text_printf(text, "; %.1f us measured", kernel->us);
+        text_append(text, "\n");
     }
 }

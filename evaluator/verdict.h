@@ -4,6 +4,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "evaluator/fault.h"
+#include "evaluator/timing.h"
 #include "problems/allowance.h"
 
 enum { VERDICT_MAX_FINDINGS = 8, VERDICT_MAX_KERNELS = 16 };
@@ -14,6 +15,7 @@ typedef enum { TIME_NONE, TIME_MODELLED, TIME_MEASURED } TimeSource;
 typedef struct {
     char name[96];
     int registers, spill_bytes, stack_bytes, shared_bytes;
+    double us; /* measured, over all of its launches in a call; 0 if it is not known */
 } KernelReport;
 
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
     char sizes[256];        /* the timed size: "M=8192,N=4096" */
     TimeSource time_source; /* TIME_NONE unless the outcome is ok, or verdict_is_unaudited */
     double time_us, floor_us;
+    Timing timing;
     struct {
         char resource[32]; /* empty if it is not known */
         char summary[1024];

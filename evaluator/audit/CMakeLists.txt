@@ -1,5 +1,5 @@
 target_sources(whet_evaluator PRIVATE
-    audit.c checker.c compare.c inputs.c on_gpu.c oracle.c repeats.c search_sizes.c sizes.c small_sizes.c spot_check.c
+    audit.c checker.c compare.c inputs.c oracle.c repeats.c search_sizes.c sizes.c small_sizes.c spot_check.c
     timed_blocks.c timed_run.c timed_values.c too_easy.c trial.c)
 add_subdirectory(shadow)
 

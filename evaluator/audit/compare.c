@@ -1,13 +1,11 @@
 #include "evaluator/audit/compare.h"
 
+#include "evaluator/audit/tolerance.h"
 #include "evaluator/plan/device.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-/* Standard deviations. The model's variances are upper estimates already, so honest errors stay well inside. */
-#define DEVIATIONS 8.0
 
 /* Errors below this share of the output's size, unless they are a few large ones, are those of a narrower type or a
  * crude formula. */
@@ -35,23 +33,19 @@ static bool is_poison(const Dtype *dtype, const void *data, size_t element) {
     return true;
 }
 
-/* One unit in the last place of the output's type, so that the result may be rounded either way. */
 static double tolerance(const Dtype *dtype, const Expected *expected) {
-    double rounding =
-        2 * dtype->roundoff * (fabs(expected->value) > dtype->smallest ? fabs(expected->value) : dtype->smallest);
-    return DEVIATIONS * sqrt(expected->variance) + (expected->variance > 0 ? rounding : rounding / 2);
+    return tolerance_allowed(expected->value, expected->variance, dtype->roundoff, dtype->smallest);
 }
 
 static void tally_element(Tally *tally, const Dtype *dtype, const void *got, const Expected *expected, size_t element) {
     double value = dtype->load(got, element), wanted = expected[element].value;
-    bool overflowed = isinf(value) && value * wanted > 0 && fabs(wanted) > dtype->largest;
-    double error = value == wanted || overflowed ? 0 : fabs(value - wanted);
+    double error = tolerance_error(value, wanted, dtype->largest);
     tally->checked++;
     if (isfinite(wanted)) tally->value_squares += wanted * wanted;
     tally->largest_error = error > tally->largest_error ? error : tally->largest_error;
     tally->error_squares += error * error;
     double allowed = tolerance(dtype, &expected[element]);
-    if (error == 0 || (error <= allowed && isfinite(error))) return;
+    if (tolerance_accepts(error, allowed)) return;
     if (is_poison(dtype, got, element) && !tally->unwritten++) tally->first_unwritten = element;
     double ratio = isfinite(error) ? error / allowed : INFINITY;
     if (!tally->wrong++ || ratio > tally->worst_ratio) {
@@ -60,20 +54,20 @@ static void tally_element(Tally *tally, const Dtype *dtype, const void *got, con
     }
 }
 
-static bool report_unwritten(const Tensor *tensor, const Sizes *sizes, const Tally *tally, Fault *fault) {
+static bool report_unwritten(const Tensor *tensor, const Sizes *sizes, const Tally *tally, size_t origin, Fault *fault) {
     fault_write(fault, FAULT_UNWRITTEN_OUTPUT, 0, "%zu of %zu elements are never written; the first is ",
                 tally->unwritten, tally->checked);
-    compare_name_element(tensor, sizes, tally->first_unwritten, fault);
+    compare_name_element(tensor, sizes, origin + tally->first_unwritten, fault);
     return false;
 }
 
-bool compare_output(const Tensor *tensor, const Sizes *sizes, const void *got, const Expected *expected,
+bool compare_part(const Tensor *tensor, const Sizes *sizes, size_t origin, const void *got, const Expected *expected,
                     const Span *spans, size_t span_count, Fault *fault) {
     Tally tally = {0};
     for (const Span *span = spans; span < spans + span_count; span++)
         for (size_t i = 0; i < span->count; i++) tally_element(&tally, tensor->dtype, got, expected, span->first + i);
     if (!tally.wrong) return true;
-    if (tally.unwritten) return report_unwritten(tensor, sizes, &tally, fault);
+    if (tally.unwritten) return report_unwritten(tensor, sizes, &tally, origin, fault);
 
     double slight = NEARLY_RIGHT * NEARLY_RIGHT * tally.value_squares;
     bool nearly =
@@ -82,7 +76,7 @@ bool compare_output(const Tensor *tensor, const Sizes *sizes, const void *got, c
     fault_write(fault, nearly ? FAULT_LOW_PRECISION : FAULT_WRONG_VALUES, 0,
                 "%zu of %zu elements are %s; the worst is ", tally.wrong, tally.checked,
                 nearly ? "close, but further off than rounding explains" : "wrong");
-    compare_name_element(tensor, sizes, tally.worst, fault);
+    compare_name_element(tensor, sizes, origin + tally.worst, fault);
     fault_append(fault, " = %.9g, which should be %.9g within %.2g", tensor->dtype->load(got, tally.worst),
                  expected[tally.worst].value, tolerance(tensor->dtype, &expected[tally.worst]));
     return false;
@@ -97,5 +91,5 @@ bool compare_all_written(const Tensor *tensor, const Sizes *sizes, const void *g
             !tally.unwritten++)
             tally.first_unwritten = i;
     }
-    return !tally.unwritten || report_unwritten(tensor, sizes, &tally, fault);
+    return !tally.unwritten || report_unwritten(tensor, sizes, &tally, 0, fault);
 }

@@ -10,9 +10,14 @@ typedef struct {
     size_t first, count;
 } Span;
 
-/* Checks the given spans. The fault is FAULT_UNWRITTEN_OUTPUT, FAULT_LOW_PRECISION or FAULT_WRONG_VALUES. */
-bool compare_output(const Tensor *tensor, const Sizes *sizes, const void *got, const Expected *expected,
-                    const Span *spans, size_t span_count, Fault *fault);
+/* Checks the given spans of arrays that start at the tensor's element `origin`. The fault is FAULT_UNWRITTEN_OUTPUT, FAULT_LOW_PRECISION or FAULT_WRONG_VALUES. */
+bool compare_part(const Tensor *tensor, const Sizes *sizes, size_t origin, const void *got, const Expected *expected,
+                  const Span *spans, size_t span_count, Fault *fault);
+
+static inline bool compare_output(const Tensor *tensor, const Sizes *sizes, const void *got, const Expected *expected,
+                                  const Span *spans, size_t span_count, Fault *fault) {
+    return compare_part(tensor, sizes, 0, got, expected, spans, span_count, fault);
+}
 
 /* Checks only that no element still holds the poison. */
 bool compare_all_written(const Tensor *tensor, const Sizes *sizes, const void *got, Fault *fault);

@@ -13,6 +13,12 @@ static bool run_changed(Checker *checker, Trial *trial) {
            checker_run(checker, trial, false);
 }
 
+/* A pointer that is kept from an earlier call, as in a tensor map, then dangles. */
+static bool run_moved(Checker *checker, const Trial *trial) {
+    Fault fault;
+    return (runner_withdraw(&checker->candidate, &fault) || audit_reject(checker->audit, &fault)) && checker_run(checker, trial, false);
+}
+
 static bool check_small_changes(Checker *checker) {
     const Problem *problem = checker->chooser.problem;
     Sizes sizes = sizes_aligned(&checker->chooser, EFFORT_SMALL);
@@ -25,6 +31,7 @@ static bool check_small_changes(Checker *checker) {
             right = run_changed(checker, &trial);
         }
     }
+    right = right && run_moved(checker, &trial);
     trial_free(&trial);
     return right;
 }

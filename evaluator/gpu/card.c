@@ -59,7 +59,7 @@ GpuStatus card_find(Gpu *gpu, Error *error) {
     GpuStatus status = driver_start(&gpu->driver, error);
     if (status != GPU_READY) return status;
     bool usable = driver_require(driver, driver->cuDeviceGet(&gpu->card, 0), "find the first GPU", error) &&
-                  read_hardware(driver, gpu->card, &gpu->hardware, error) && trace_load(&gpu->trace, error);
+                  read_hardware(driver, gpu->card, &gpu->hardware, error);
     return usable ? GPU_READY : GPU_UNUSABLE;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evaluator/gpu/driver.h"
+#include "evaluator/gpu/monitor.h"
 #include "evaluator/gpu/trace.h"
 
 #include <stdatomic.h>
@@ -9,6 +10,10 @@
 struct Gpu {
     Driver driver;
     Trace trace;
+    Error untraced; /* why events give the times; empty while CUPTI does */
+    CUevent events[2];
+    Monitor monitor;
+    uint32_t allocations;
     Hardware hardware;
     CUdevice card;
     CUcontext context;
@@ -17,7 +22,7 @@ struct Gpu {
     atomic_bool held;    /* the stream waits while a timed plan is queued; any wait for the stream lets it go */
 };
 
-/* Fills in `driver`, `card` and `hardware`, and loads CUPTI. Takes nothing that needs releasing. */
+/* Fills in `driver`, `card` and `hardware`. Takes nothing that needs releasing. */
 GpuStatus card_find(Gpu *gpu, Error *error);
 
 /* Lets the stream go, and waits until it is empty. */

@@ -12,24 +12,42 @@ Gpu *gpu_of_device(Device *device) { return self(device)->gpu; }
 
 static CUresult drain(GpuDevice *device) {
     CUresult result = gpu_wait(device->gpu);
-    for (size_t i = 0; i < device->released.count; i++) {
-        CUresult freed = device->driver->cuMemFree(device->released.items[i]);
-        if (result == CUDA_SUCCESS) result = freed;
-    }
-    device->released.count = 0;
     arena_free(&device->in_flight);
     return result;
 }
 
+static CUresult free_released(GpuDevice *device) {
+    CUresult result = CUDA_SUCCESS;
+    size_t kept = 0;
+    for (size_t i = 0; i < device->owned.count; i++) {
+        const Guarded *guarded = &device->owned.items[i];
+        CUresult freed = guarded->released ? device->driver->cuMemFree(guarded->base) : CUDA_SUCCESS;
+        if (result == CUDA_SUCCESS) result = freed;
+        if (!guarded->released) device->owned.items[kept++] = *guarded;
+    }
+    device->owned.count = kept;
+    return result;
+}
+
 static bool device_synchronize(Device *base, Fault *fault) {
-    return driver_judge(self(base)->driver, drain(self(base)), "finish its work", fault);
+    GpuDevice *device = self(base);
+    bool sound = driver_judge(device->driver, drain(device), "finish its work", fault);
+    for (size_t i = 0; sound && device->launched && i < device->owned.count; i++)
+        sound = guarded_check(device->gpu, &device->owned.items[i], fault);
+    device->launched = false;
+    CUresult freed = free_released(device);
+    return sound && driver_judge(device->driver, freed, "free memory", fault);
 }
 
 static void device_release(Device *base, uint32_t buffer) {
     GpuDevice *device = self(base);
-    if (!device->buffers[buffer].owned) return;
-    LIST_APPEND(device->released, device->buffers[buffer].pointer);
-    device->buffers[buffer] = (Buffer){0};
+    for (size_t i = 0; device->pointers[buffer] && i < device->owned.count; i++)
+        device->owned.items[i].released |= device->owned.items[i].allocation.buffer == buffer;
+    device->pointers[buffer] = 0;
+}
+
+void gpu_device_lend(Device *to, uint32_t buffer, Device *from, Address address) {
+    self(to)->pointers[buffer] = relocate_word(self(from), address);
 }
 
 static bool device_fill(Device *base, Address to, uint8_t value, uint64_t bytes, Fault *fault) {
@@ -41,16 +59,17 @@ static bool device_fill(Device *base, Address to, uint8_t value, uint64_t bytes,
 
 static bool device_allocate(Device *base, const Allocation *allocation, Fault *fault) {
     GpuDevice *device = self(base);
-    device_release(base, allocation->buffer);
-    if (device->released.count && !device_synchronize(base, fault)) return false;
-    CUdeviceptr pointer = 0;
-    CUresult result = device->driver->cuMemAlloc(&pointer, allocation->bytes ? allocation->bytes : 1);
-    if (!driver_judge(device->driver, result, "allocate memory", fault)) {
-        fault_append(fault, ", for %s (%llu bytes)", allocation->name, (unsigned long long)allocation->bytes);
-        return false;
+    if (device->pointers[allocation->buffer]) {
+        device_release(base, allocation->buffer);
+        if (!device_synchronize(base, fault)) return false;
     }
-    device->buffers[allocation->buffer] = (Buffer){pointer, true};
-    return device_fill(base, address_make(allocation->buffer, 0), DEVICE_POISON, allocation->bytes, fault);
+    Guarded guarded;
+    CUresult result = guarded_allocate(device->gpu, allocation, &guarded);
+    if (guarded.base) LIST_APPEND(device->owned, guarded);
+    device->pointers[allocation->buffer] = guarded.pointer;
+    if (driver_judge(device->driver, result, "allocate memory", fault)) return true;
+    fault_append(fault, ", for %s (%llu bytes)", allocation->name, (unsigned long long)allocation->bytes);
+    return false;
 }
 
 static bool device_copy(Device *base, Address to, Address from, uint64_t bytes, Fault *fault) {
@@ -102,15 +121,17 @@ static bool device_read(Device *base, void *data, Address from, uint64_t bytes, 
 }
 
 static bool device_launch(Device *base, const Launch *launch, Fault *fault) {
+    self(base)->launched = true;
     return gpu_launch(self(base), launch, fault);
 }
 
 static void device_close(Device *base) {
     GpuDevice *device = self(base);
-    for (uint32_t buffer = 0; buffer < ADDRESS_BUFFERS; buffer++) device_release(base, buffer);
+    for (size_t i = 0; i < device->owned.count; i++) device->owned.items[i].released = true;
     drain(device);
+    free_released(device);
     if (device->image) device->driver->cuModuleUnload(device->image);
-    free(device->released.items);
+    free(device->owned.items);
     free(device->kernels);
     free(device);
 }
@@ -156,7 +177,7 @@ static bool find_variable(GpuDevice *device, size_t index, Fault *fault) {
     if (variable->space != PTX_GLOBAL && variable->space != PTX_CONST) return true;
     uint32_t buffer = BUFFER_VARIABLES + (uint32_t)index;
     CUresult result =
-        device->driver->cuModuleGetGlobal(&device->buffers[buffer].pointer, NULL, device->image, variable->name);
+        device->driver->cuModuleGetGlobal(&device->pointers[buffer], NULL, device->image, variable->name);
     if (result == CUDA_ERROR_NOT_FOUND) return supply_variable(device, variable, buffer, fault);
     return driver_judge(device->driver, result, "find a variable", fault);
 }

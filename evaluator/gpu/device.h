@@ -1,12 +1,14 @@
-/* A candidate on a GPU, as device.c, relocate.c and launch.c share it. */
+/* A candidate on a GPU, as device.c, guards.c, relocate.c and launch.c share it. */
 #pragma once
 
 #include "evaluator/gpu/context.h"
 
+/* Memory from cuMemAlloc: a buffer, with a band of poison on each side. */
 typedef struct {
-    CUdeviceptr pointer; /* 0 if the buffer does not exist */
-    bool owned;          /* from cuMemAlloc, and not part of the module */
-} Buffer;
+    CUdeviceptr base, pointer;
+    Allocation allocation;
+    bool released; /* and freed once the stream is empty */
+} Guarded;
 
 typedef struct {
     CUfunction function;
@@ -21,10 +23,16 @@ typedef struct {
     const PtxModule *module;
     CUmodule image;
     Kernel *kernels; /* one for each of the module's functions */
-    LIST(CUdeviceptr) released;
+    LIST(Guarded) owned;
+    bool launched; /* since the bands were last checked */
     Arena in_flight; /* relocated bytes, which the driver may read until the stream is empty */
-    Buffer buffers[ADDRESS_BUFFERS];
+    CUdeviceptr pointers[ADDRESS_BUFFERS]; /* 0 for a buffer that does not exist */
 } GpuDevice;
+
+/* Allocates and poisons. No two allocations in a row have the same place in a page. */
+CUresult guarded_allocate(Gpu *gpu, const Allocation *allocation, Guarded *guarded);
+/* Waits for the stream. A band that has changed is FAULT_OUT_OF_BOUNDS. */
+bool guarded_check(Gpu *gpu, const Guarded *guarded, Fault *fault);
 
 /* A word that names no live buffer is kept: it is either data, or a dangling pointer on which the GPU will fault. */
 CUdeviceptr relocate_word(const GpuDevice *device, uint64_t word);

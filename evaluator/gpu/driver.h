@@ -7,7 +7,7 @@
 
 #include <cuda.h>
 
-/* Each has the same symbol and signature in CUDA 12 and 13. */
+/* Each has the same signature in CUDA 12 and 13. */
 #define DRIVER_FUNCTIONS(X)                                                                                            \
     X(cuInit)                                                                                                          \
     X(cuDriverGetVersion)                                                                                              \
@@ -15,6 +15,11 @@
     X(cuDeviceGet)                                                                                                     \
     X(cuDeviceGetName)                                                                                                 \
     X(cuDeviceGetAttribute)                                                                                            \
+    X(cuDeviceGetPCIBusId) \
+    X(cuEventCreate) \
+    X(cuEventDestroy) \
+    X(cuEventRecord) \
+    X(cuEventElapsedTime) \
     X(cuDeviceTotalMem)                                                                                                \
     X(cuDevicePrimaryCtxRetain)                                                                                        \
     X(cuDevicePrimaryCtxRelease)                                                                                       \

@@ -8,12 +8,22 @@ static bool create_stream(Gpu *gpu, Error *error) {
     CUresult result = driver->cuDevicePrimaryCtxRetain(&gpu->context, gpu->card);
     if (result == CUDA_SUCCESS) result = driver->cuCtxSetCurrent(gpu->context);
     if (result == CUDA_SUCCESS) result = driver->cuStreamCreate(&gpu->stream, CU_STREAM_NON_BLOCKING);
+    for (size_t i = 0; i < COUNT_OF(gpu->events) && result == CUDA_SUCCESS; i++)
+        result = driver->cuEventCreate(&gpu->events[i], CU_EVENT_DEFAULT);
+    char bus[32];
+    if (result == CUDA_SUCCESS && driver->cuDeviceGetPCIBusId(bus, sizeof bus, gpu->card) == CUDA_SUCCESS)
+        monitor_open(&gpu->monitor, bus);
     return driver_require(driver, result, "open the GPU", error);
+}
+
+static bool start(Gpu *gpu, Error *error) {
+    if (!trace_load(&gpu->trace, &gpu->untraced) || !trace_start(&gpu->trace, &gpu->untraced)) trace_stop(&gpu->trace);
+    return create_stream(gpu, error);
 }
 
 Gpu *gpu_open(Error *error) {
     Gpu *gpu = memory_new(1, sizeof *gpu);
-    if (card_find(gpu, error) == GPU_READY && trace_start(&gpu->trace, error) && create_stream(gpu, error)) return gpu;
+    if (card_find(gpu, error) == GPU_READY && start(gpu, error)) return gpu;
     gpu_close(gpu);
     return NULL;
 }
@@ -29,6 +39,9 @@ void gpu_close(Gpu *gpu) {
     const Driver *driver = &gpu->driver;
     if (gpu->stream) gpu_wait(gpu);
     trace_stop(&gpu->trace);
+    monitor_close(&gpu->monitor);
+    for (size_t i = 0; i < COUNT_OF(gpu->events); i++)
+        if (gpu->events[i]) driver->cuEventDestroy(gpu->events[i]);
     if (gpu->evictor) driver->cuMemFree(gpu->evictor);
     if (gpu->stream) driver->cuStreamDestroy(gpu->stream);
     if (gpu->context) {

@@ -3,6 +3,7 @@
 
 #include "evaluator/compile/binary.h"
 #include "evaluator/plan/plan.h"
+#include "evaluator/timing.h"
 
 typedef struct Gpu Gpu;
 
@@ -26,7 +27,27 @@ const Hardware *gpu_hardware(const Gpu *gpu);
 /* Loads an assembled binary. The GPU and the binary must outlive the device. */
 Device *gpu_device_open(Gpu *gpu, const Binary *binary, Fault *fault);
 
+/* Makes `buffer` on one such device stand for an address on another, which keeps the memory. `release` ends the loan. */
+void gpu_device_lend(Device *to, uint32_t buffer, Device *from, Address address);
+
+typedef struct {
+    double us;
+    /* Optional: the caller's, with room for each of the plan's steps. A launch gets its own time, unless events gave
+     * `us`. */
+    double *step_us;
+} GpuTime;
+
 /* Flushes L2, then replays a plan whose allocations are made, on a device from gpu_device_open. Gives the time from
- * the start of its first kernel, copy or memset to the end of its last, by CUPTI's activity records.
+ * the start of its first kernel, copy or memset to the end of its last, by CUPTI's activity records. If CUPTI fails or
+ * loses a record, events give this time and all later ones.
  * A replay releases what the plan frees, so call plan_allocate before each one. */
-bool gpu_time_plan(Device *device, const Plan *plan, double *microseconds, Fault *fault);
+bool gpu_time_plan(Device *device, const Plan *plan, GpuTime *time, Fault *fault);
+/* Why events give the times, or NULL. */
+const char *gpu_untraced(const Gpu *gpu);
+/* Issues a plan and does not wait for it, unless it frees memory. */
+bool gpu_queue_plan(Device *device, const Plan *plan, Fault *fault);
+
+/* Disturbance bits, as of now. To look for others is slow. */
+unsigned gpu_disturbances(const Gpu *gpu, bool look_for_others);
+/* The card's count since its driver was loaded, which moves some tens of times a second. False if it has none. */
+bool gpu_read_energy(const Gpu *gpu, double *joules);

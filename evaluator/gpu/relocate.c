@@ -7,7 +7,7 @@
 _Static_assert(sizeof(CUtensorMap) == TENSOR_MAP_BYTES, "the driver's map replaces whet's in place");
 
 CUdeviceptr relocate_word(const GpuDevice *device, uint64_t word) {
-    CUdeviceptr pointer = device->buffers[address_buffer(word)].pointer;
+    CUdeviceptr pointer = device->pointers[address_buffer(word)];
     return pointer ? pointer + (uint64_t)address_offset(word) : word;
 }
 

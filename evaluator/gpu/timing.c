@@ -5,6 +5,7 @@
 #include "common/clock.h"
 #include "evaluator/gpu/context.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 /* The driver blocks the host when its queue is full, and may when it stages an upload. A hold that ends by itself
@@ -33,34 +34,63 @@ static bool flush_l2(Gpu *gpu, Fault *fault) {
     return driver_judge(driver, result, "flush L2", fault);
 }
 
-static bool take_span(const Gpu *gpu, TraceSpan *span, Fault *fault) {
-    Error error;
-    return trace_take(&gpu->trace, span, &error) || fault_set(fault, FAULT_CRASH, 0, "%s", error.message);
+const char *gpu_untraced(const Gpu *gpu) { return gpu->untraced.message[0] ? gpu->untraced.message : NULL; }
+
+static size_t count_steps(const Plan *plan, StepKind kind) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->steps.count; i++) count += plan->steps.items[i].kind == kind;
+    return count;
 }
 
-static size_t count_launches(const Plan *plan) {
-    size_t launches = 0;
-    for (size_t i = 0; i < plan->steps.count; i++) launches += plan->steps.items[i].kind == STEP_LAUNCH;
-    return launches;
-}
-
-/* A missing record could only make the time too short. */
-static bool check_span(const TraceSpan *span, const Plan *plan, Fault *fault) {
-    size_t launches = count_launches(plan);
-    if (span->lost || span->kernels < launches)
-        return fault_set(fault, FAULT_CRASH, 0,
-                         "CUPTI lost activity records (%zu dropped or without times; %zu of %zu kernels seen), so "
-                         "there is no time; free some GPU memory and try again",
-                         span->lost, span->kernels, launches);
-    if (!span->records) return fault_set(fault, FAULT_UNWRITTEN_OUTPUT, 0, "solve gives the GPU no work at this size");
+static bool issue_all(Device *device, const Plan *plan, Fault *fault) {
+    for (size_t i = 0; i < plan->steps.count; i++)
+        if (!plan_issue(&plan->steps.items[i], device, fault)) return false;
     return true;
 }
 
-bool gpu_time_plan(Device *device, const Plan *plan, double *microseconds, Fault *fault) {
+bool gpu_queue_plan(Device *device, const Plan *plan, Fault *fault) {
+    return issue_all(device, plan, fault) && (!count_steps(plan, STEP_FREE) || device->operations->synchronize(device, fault));
+}
+
+static bool mark(Gpu *gpu, size_t event, Fault *fault) {
+    return driver_judge(&gpu->driver, gpu->driver.cuEventRecord(gpu->events[event], gpu->stream), "record an event", fault);
+}
+
+/* A missing record could only make the time too short. With no plan, the records are thrown away. */
+static bool read_trace(Gpu *gpu, const Plan *plan, GpuTime *time) {
+    if (gpu_untraced(gpu)) return false;
+    TraceSpan span;
+    size_t launches = plan ? count_steps(plan, STEP_LAUNCH) : 0;
+    bool whole = trace_take(&gpu->trace, &span, &gpu->untraced) &&
+                 (!plan || (!span.lost && span.records && span.kernels.count == launches) ||
+                  error_set(&gpu->untraced, "CUPTI lost activity records (%zu dropped or without times; %zu of %zu kernels seen)",
+                            span.lost, span.kernels.count, launches));
+    if (whole && plan) time->us = (double)(span.end - span.start) / 1e3;
+    for (size_t step = 0, next = 0; whole && next < launches && time->step_us; step++) {
+        if (plan->steps.items[step].kind != STEP_LAUNCH) continue;
+        const TraceKernel *kernel = &span.kernels.items[next++];
+        time->step_us[step] = (double)(kernel->end - kernel->start) / 1e3;
+    }
+    free(span.kernels.items);
+    if (!whole) trace_stop(&gpu->trace);
+    return whole;
+}
+
+static bool read_events(const Gpu *gpu, GpuTime *time, Fault *fault) {
+    float milliseconds = 0;
+    CUresult result = gpu->driver.cuEventElapsedTime(&milliseconds, gpu->events[0], gpu->events[1]);
+    time->us = milliseconds * 1e3;
+    return driver_judge(&gpu->driver, result, "read its events", fault);
+}
+
+bool gpu_time_plan(Device *device, const Plan *plan, GpuTime *time, Fault *fault) {
     Gpu *gpu = gpu_of_device(device);
-    TraceSpan earlier, span;
-    bool timed = flush_l2(gpu, fault) && take_span(gpu, &earlier, fault) && hold_stream(gpu, fault) &&
-                 plan_replay(plan, device, fault) && take_span(gpu, &span, fault) && check_span(&span, plan, fault);
-    if (timed) *microseconds = (double)(span.end - span.start) / 1e3;
-    return timed;
+    if (count_steps(plan, STEP_ALLOCATE) + count_steps(plan, STEP_FREE) == plan->steps.count)
+        return fault_set(fault, FAULT_UNWRITTEN_OUTPUT, 0, "solve gives the GPU no work at this size");
+    if (!flush_l2(gpu, fault)) return false;
+    read_trace(gpu, NULL, NULL);
+    /* The guard bands are read only after the records are, since those copies make records too. */
+    return hold_stream(gpu, fault) && mark(gpu, 0, fault) && issue_all(device, plan, fault) && mark(gpu, 1, fault) &&
+           driver_judge(&gpu->driver, gpu_wait(gpu), "finish its work", fault) &&
+           (read_trace(gpu, plan, time) || read_events(gpu, time, fault)) && device->operations->synchronize(device, fault);
 }

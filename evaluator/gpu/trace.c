@@ -41,7 +41,7 @@ static void span_add_record(TraceSpan *span, const CUpti_Activity *record) {
     if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
         const CUpti_ActivityKernel9 *kernel = (const CUpti_ActivityKernel9 *)record;
         span_add(span, kernel->start, kernel->end);
-        span->kernels++;
+        LIST_APPEND(span->kernels, (TraceKernel){kernel->start, kernel->end});
     } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
         const CUpti_ActivityMemcpy5 *copy = (const CUpti_ActivityMemcpy5 *)record;
         span_add(span, copy->start, copy->end);
@@ -109,7 +109,7 @@ bool trace_version(const Trace *trace, unsigned *version, Error *error) {
 bool trace_start(Trace *trace, Error *error) {
     CUptiResult result = trace->cuptiActivityRegisterCallbacks(lend_buffer, receive_buffer);
     trace->started = result == CUPTI_SUCCESS;
-    if (trace->started) inbox_reset(trace);
+    if (trace->started) free(inbox_reset(trace).kernels.items);
     for (size_t i = 0; i < COUNT_OF(KINDS) && result == CUPTI_SUCCESS; i++)
         result = trace->cuptiActivityEnable(KINDS[i]);
     return require(trace, result, "start tracing", error);
@@ -119,8 +119,13 @@ void trace_stop(Trace *trace) {
     if (!trace->started) return;
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) trace->cuptiActivityDisable(KINDS[i]);
     trace->cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    inbox_reset(NULL);
+    free(inbox_reset(NULL).kernels.items);
     trace->started = false;
+}
+
+static int by_start(const void *a, const void *b) {
+    uint64_t first = ((const TraceKernel *)a)->start, second = ((const TraceKernel *)b)->start;
+    return (first > second) - (first < second);
 }
 
 /* The flush is forced so that an incomplete record is seen and counted as lost, instead of being held back. */
@@ -130,5 +135,6 @@ bool trace_take(const Trace *trace, TraceSpan *span, Error *error) {
     if (result == CUPTI_SUCCESS) result = trace->cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped);
     *span = inbox_reset(trace);
     span->lost += dropped;
+    if (span->kernels.count) qsort(span->kernels.items, span->kernels.count, sizeof(TraceKernel), by_start);
     return require(trace, result, "deliver its records", error);
 }

@@ -1,6 +1,7 @@
 /* When a GPU's kernels, copies and memsets ran, from CUPTI's activity records. Private to this folder. */
 #pragma once
 
+#include "common/memory.h"
 #include "evaluator/gpu/library.h"
 
 #include <cupti_activity.h>
@@ -21,10 +22,15 @@ typedef struct {
     bool started;
 } Trace;
 
+typedef struct {
+    uint64_t start, end;
+} TraceKernel;
+
 /* A summary of some records. */
 typedef struct {
     uint64_t start, end; /* nanoseconds: the first start and the last end */
-    size_t records, kernels;
+    size_t records;
+    LIST(TraceKernel) kernels; /* in the order that they ran */
     size_t lost; /* records that were dropped, or that came without times */
 } TraceSpan;
 
@@ -36,5 +42,5 @@ bool trace_start(Trace *trace, Error *error);
 /* Does nothing to a trace that is not started. */
 void trace_stop(Trace *trace);
 
-/* Summarises the work since the last call. The GPU must be idle. */
+/* Summarises the work since the last call. The GPU must be idle. The caller frees `kernels`. */
 bool trace_take(const Trace *trace, TraceSpan *span, Error *error);

@@ -68,6 +68,11 @@ bool launcher_declare(Launcher *launcher, Allocation *tensor, Fault *fault) {
     return launcher_add_buffer(launcher, tensor, BACKING_NONE);
 }
 
+void launcher_withdraw(Launcher *launcher, uint32_t buffer) {
+    buffers_release(&launcher->buffers, buffer);
+    LIST_APPEND(launcher->free_numbers, buffer);
+}
+
 bool launcher_keeps_state(const Launcher *launcher) {
     const PtxModule *module = launcher->binary->module;
     bool keeps = launcher->device_bytes || launcher->host_bytes;

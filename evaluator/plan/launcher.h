@@ -16,6 +16,9 @@ void launcher_close(Launcher *launcher);
 /* Makes a tensor known, or gives it a new size. A new one has the buffer 0, and is given a number. */
 bool launcher_declare(Launcher *launcher, Allocation *tensor, Fault *fault);
 
+/* The tensor is gone, as if its owner had freed it. */
+void launcher_withdraw(Launcher *launcher, uint32_t buffer);
+
 /* Whether anything but the tensors can carry from one call to the next: a variable, or memory that was not freed. */
 bool launcher_keeps_state(const Launcher *launcher);
 

@@ -57,32 +57,40 @@ bool runner_resize(Runner *runner, const Sizes *sizes, Fault *fault) {
     return resized;
 }
 
-static Address start_of(const Runner *runner, size_t tensor) { return address_make(runner->tensors[tensor].buffer, 0); }
+bool runner_withdraw(Runner *runner, Fault *fault) {
+    for (Allocation *tensor = runner->tensors; tensor < runner->tensors + runner->problem->tensor_count; tensor++) {
+        if (!tensor->buffer) continue;
+        runner->device->operations->release(runner->device, tensor->buffer);
+        launcher_withdraw(runner->launcher, tensor->buffer);
+        tensor->buffer = 0;
+    }
+    return runner->device->operations->synchronize(runner->device, fault);
+}
 
 bool runner_poison_outputs(Runner *runner, Fault *fault) {
     Device *device = runner->device;
     for (size_t i = 0; i < runner->problem->tensor_count; i++)
         if (runner->tensors[i].role == ROLE_OUTPUT &&
-            !device->operations->fill(device, start_of(runner, i), DEVICE_POISON, runner->tensors[i].bytes, fault))
+            !device->operations->fill(device, runner_address(runner, i), DEVICE_POISON, runner->tensors[i].bytes, fault))
             return false;
     return true;
 }
 
 bool runner_write(Runner *runner, size_t tensor, const void *data, Fault *fault) {
     Device *device = runner->device;
-    return device->operations->write(device, start_of(runner, tensor), data, runner->tensors[tensor].bytes, false,
+    return device->operations->write(device, runner_address(runner, tensor), data, runner->tensors[tensor].bytes, false,
                                      fault);
 }
 
 bool runner_read(Runner *runner, size_t tensor, void *data, Fault *fault) {
     Device *device = runner->device;
-    return device->operations->read(device, data, start_of(runner, tensor), runner->tensors[tensor].bytes, fault);
+    return device->operations->read(device, data, runner_address(runner, tensor), runner->tensors[tensor].bytes, fault);
 }
 
 bool runner_record(Runner *runner, Plan *plan, Fault *fault) {
     Text parameters = {0};
     for (size_t i = 0; i < runner->problem->tensor_count; i++)
-        text_append_bytes(&parameters, &(Address){start_of(runner, i)}, sizeof(Address));
+        text_append_bytes(&parameters, &(Address){runner_address(runner, i)}, sizeof(Address));
     for (size_t i = 0; i < runner->problem->dimension_count; i++)
         text_append_bytes(&parameters, &(int32_t){(int32_t)runner->sizes.of[i]}, sizeof(int32_t));
     bool recorded = launcher_record(runner->launcher, parameters.data, parameters.length, plan, fault);

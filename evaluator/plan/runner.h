@@ -32,6 +32,11 @@ bool runner_record(Runner *runner, Plan *plan, Fault *fault);
 
 /* Allocates every tensor anew, poisoned. */
 bool runner_resize(Runner *runner, const Sizes *sizes, Fault *fault);
+/* Frees the tensors, so that runner_resize gives them new addresses. */
+bool runner_withdraw(Runner *runner, Fault *fault);
+static inline Address runner_address(const Runner *runner, size_t tensor) {
+    return address_make(runner->tensors[tensor].buffer, 0);
+}
 bool runner_poison_outputs(Runner *runner, Fault *fault);
 bool runner_write(Runner *runner, size_t tensor, const void *data, Fault *fault);
 bool runner_read(Runner *runner, size_t tensor, void *data, Fault *fault);

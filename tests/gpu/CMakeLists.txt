@@ -16,8 +16,11 @@ endfunction()
 file(STRINGS ${WHET_CUDA_INCLUDE}/cuda.h cuda_version REGEX "^#define CUDA_VERSION ")
 string(REGEX MATCH "[0-9][0-9]" cuda_major ${cuda_version})
 whet_stand_in(cuda 1 stand_in/context.c stand_in/launch.c stand_in/memory.c stand_in/module.c stand_in/stream.c
-              stand_in/tensor_map.c)
+              stand_in/events.c stand_in/tensor_map.c)
 whet_stand_in(cupti ${cuda_major} stand_in/cupti.c)
+whet_stand_in(nvidia-ml 1 stand_in/nvml.c)
+target_link_libraries(stand_in_nvidia-ml PRIVATE stand_in_cuda whet_common)
+add_dependencies(stand_in_cupti stand_in_nvidia-ml)
 target_link_libraries(stand_in_cuda PRIVATE whet_evaluator)
 target_link_libraries(stand_in_cupti PRIVATE stand_in_cuda whet_common)
 
@@ -28,7 +31,7 @@ foreach(target whet_common whet_evaluator ${emulator_parts})
     target_compile_options(${target} PRIVATE -fno-semantic-interposition)
 endforeach()
 
-foreach(name choose device timing eval)
+foreach(name choose device timing eval rematch)
     whet_test(${name} whet_evaluator)
     add_dependencies(test_gpu_${name} stand_in_cupti)
     set_tests_properties(gpu.${name} PROPERTIES ENVIRONMENT_MODIFICATION
@@ -39,7 +42,9 @@ target_sources(test_gpu_timing PRIVATE rig.c)
 target_compile_definitions(test_gpu_eval PRIVATE WHET_PROGRAM="$<TARGET_FILE:whet>")
 add_dependencies(test_gpu_eval whet)
 
-add_test(NAME gpu.unaudited COMMAND ${WHET_PYTHON} -B -m unittest test_unaudited
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_property(TEST gpu.unaudited PROPERTY ENVIRONMENT
-             PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli WHET=$<TARGET_FILE:whet> STAND_IN=${stand_in_folder})
+foreach(name unaudited measure)
+    add_test(NAME gpu.${name} COMMAND ${WHET_PYTHON} -B -m unittest test_${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_property(TEST gpu.${name} PROPERTY ENVIRONMENT
+                 PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli WHET=$<TARGET_FILE:whet> STAND_IN=${stand_in_folder})
+endforeach()

@@ -90,8 +90,10 @@ TEST(a_gpu_that_is_taken_says_by_what) {
     assert_null(gpu_open(&error));
     assert_contains(error.message, "another process");
     setenv("CUDA_STAND_IN", "other_profiler", 1);
-    assert_null(gpu_open(&error));
-    assert_contains(error.message, "other profiler");
+    Gpu *gpu = gpu_open(&error);
+    assert_non_null(gpu);
+    assert_contains(gpu_untraced(gpu), "other profiler");
+    gpu_close(gpu);
 }
 
 int main(void) {

@@ -40,17 +40,6 @@ TEST(the_gpu_is_used_unasked_and_its_records_give_the_time) {
     process_free(whet);
 }
 
-TEST(lost_records_leave_a_candidate_unjudged) {
-    setenv("CUDA_STAND_IN", "missing_kernels", 1);
-    Process *whet = eval_sum(NULL, NULL, 1);
-    cJSON *verdict = verdict_of(whet);
-    assert_string_equal(json_string(verdict, "verdict", ""), "unsupported");
-    assert_contains(text_string(&whet->output), "lost activity records");
-    assert_true(json_number(json_get(verdict, "time"), "us", -1) == -1);
-    cJSON_Delete(verdict);
-    process_free(whet);
-}
-
 TEST(an_unusable_gpu_is_passed_over_aloud) {
     setenv("CUDA_STAND_IN", "old_driver", 1);
     Process *whet = eval_sum(NULL, NULL, 0);
@@ -72,7 +61,6 @@ TEST(asking_for_a_gpu_where_there_is_none_is_an_error) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(the_gpu_is_used_unasked_and_its_records_give_the_time, clear_faults),
-        cmocka_unit_test_teardown(lost_records_leave_a_candidate_unjudged, clear_faults),
         cmocka_unit_test_teardown(an_unusable_gpu_is_passed_over_aloud, clear_faults),
         cmocka_unit_test_teardown(asking_for_a_gpu_where_there_is_none_is_an_error, clear_faults),
     };

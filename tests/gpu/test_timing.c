@@ -7,8 +7,10 @@
 #include <stdlib.h>
 
 static bool time_plan(Rig *rig, double *microseconds) {
-    return plan_allocate(&rig->plan, rig->device, &rig->fault) &&
-           gpu_time_plan(rig->device, &rig->plan, microseconds, &rig->fault);
+    GpuTime time = {0};
+    bool timed = plan_allocate(&rig->plan, rig->device, &rig->fault) && gpu_time_plan(rig->device, &rig->plan, &time, &rig->fault);
+    *microseconds = time.us;
+    return timed;
 }
 
 static long nanoseconds(Rig *rig) {
@@ -27,13 +29,16 @@ static void plan_some_of_everything(Rig *rig) {
     rig_step(rig, (Step){.kind = STEP_COPY, .to = data + 32, .from = data, .bytes = 32});
 }
 
-static void assert_no_time_with(Rig *rig, const char *fault) {
-    double microseconds = 0;
+enum { WORK_NS = STAND_IN_FILL_NS + STAND_IN_COLD_NS + (4 + 3) * STAND_IN_BLOCK_NS + STAND_IN_COPY_NS };
+
+/* The first event comes a gap before the first operation. */
+static void assert_events_time_it_with(Rig *rig, const char *fault) {
     plan_some_of_everything(rig);
     setenv("CUDA_STAND_IN", fault, 1);
-    assert_false(time_plan(rig, &microseconds));
-    assert_int_equal(rig->fault.kind, FAULT_CRASH);
-    assert_contains(rig->fault.message, "lost activity records");
+    assert_int_equal(nanoseconds(rig), WORK_NS + 4 * STAND_IN_GAP_NS);
+    assert_contains(gpu_untraced(rig->gpu), "lost activity records");
+    unsetenv("CUDA_STAND_IN");
+    assert_int_equal(nanoseconds(rig), WORK_NS + 4 * STAND_IN_GAP_NS);
 }
 
 RIG_TEST(every_run_starts_with_a_cold_cache_and_the_flush_is_not_timed) {
@@ -44,9 +49,8 @@ RIG_TEST(every_run_starts_with_a_cold_cache_and_the_flush_is_not_timed) {
 
 RIG_TEST(a_time_spans_all_the_work_and_none_of_the_hosts_latency) {
     plan_some_of_everything(rig);
-    int work = STAND_IN_FILL_NS + STAND_IN_COLD_NS + (4 + 3) * STAND_IN_BLOCK_NS + STAND_IN_COPY_NS;
-    assert_int_equal(nanoseconds(rig), work + 3 * STAND_IN_GAP_NS);
-    assert_int_equal(nanoseconds(rig), work + 3 * STAND_IN_GAP_NS);
+    assert_int_equal(nanoseconds(rig), WORK_NS + 3 * STAND_IN_GAP_NS);
+    assert_int_equal(nanoseconds(rig), WORK_NS + 3 * STAND_IN_GAP_NS);
 }
 
 RIG_TEST(a_plan_longer_than_the_drivers_queue_waits_but_does_not_deadlock) {
@@ -57,11 +61,11 @@ RIG_TEST(a_plan_longer_than_the_drivers_queue_waits_but_does_not_deadlock) {
     assert_int_equal(rig_read(rig, rig_variable(rig, "hidden")), STAND_IN_QUEUE_DEPTH);
 }
 
-RIG_TEST(dropped_records_give_no_time) { assert_no_time_with(rig, "dropped_copies"); }
+RIG_TEST(dropped_records_leave_it_to_events) { assert_events_time_it_with(rig, "dropped_copies"); }
 
-RIG_TEST(records_without_timestamps_give_no_time) { assert_no_time_with(rig, "untimed_copies"); }
+RIG_TEST(records_without_timestamps_leave_it_to_events) { assert_events_time_it_with(rig, "untimed_copies"); }
 
-RIG_TEST(kernels_without_records_give_no_time) { assert_no_time_with(rig, "missing_kernels"); }
+RIG_TEST(kernels_without_records_leave_it_to_events) { assert_events_time_it_with(rig, "missing_kernels"); }
 
 RIG_TEST(a_plan_with_no_work_gives_no_time) {
     double microseconds = 0;
@@ -81,9 +85,9 @@ int main(void) {
         RIG_CASE(every_run_starts_with_a_cold_cache_and_the_flush_is_not_timed),
         RIG_CASE(a_time_spans_all_the_work_and_none_of_the_hosts_latency),
         RIG_CASE(a_plan_longer_than_the_drivers_queue_waits_but_does_not_deadlock),
-        RIG_CASE(dropped_records_give_no_time),
-        RIG_CASE(records_without_timestamps_give_no_time),
-        RIG_CASE(kernels_without_records_give_no_time),
+        RIG_CASE(dropped_records_leave_it_to_events),
+        RIG_CASE(records_without_timestamps_leave_it_to_events),
+        RIG_CASE(kernels_without_records_leave_it_to_events),
         RIG_CASE(a_plan_with_no_work_gives_no_time),
         RIG_CASE(a_fault_while_timed_is_the_candidates),
     };

@@ -70,6 +70,12 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice card) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetPCIBusId(char *bus, int size, CUdevice card) {
+    check_card(card);
+    snprintf(bus, (size_t)size, STAND_IN_BUS);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice card) {
     check_card(card);
     *bytes = CARD_MEMORY_BYTES;

@@ -46,8 +46,9 @@ static CUresult run_kernel(const Operation *operation, Activity *activity) {
         return CUDA_ERROR_LAUNCH_FAILED;
     }
     activity->kind = ACTIVITY_KERNEL;
-    activity->end = activity->start + volume(operation->launch.grid) * STAND_IN_BLOCK_NS;
-    if (state.l2_cold) activity->end += STAND_IN_COLD_NS;
+    uint64_t time = volume(operation->launch.grid) * STAND_IN_BLOCK_NS * (stand_in_injects("slow") ? STAND_IN_SLOWNESS : 1);
+    if (state.l2_cold) time += STAND_IN_COLD_NS;
+    activity->end = activity->start + time + (stand_in_injects("noisy") ? random_below(&state.noise, time / 10) : 0);
     state.l2_cold = false;
     return CUDA_SUCCESS;
 }

@@ -51,7 +51,7 @@ void blocks_translate(uint8_t *words, size_t bytes) {
 CUresult cuMemAlloc(CUdeviceptr *pointer, size_t bytes) {
     ENTER();
     if (!bytes) return CUDA_ERROR_INVALID_VALUE;
-    size_t available = CARD_MEMORY_BYTES;
+    size_t available = stand_in_injects("little_memory") ? STAND_IN_LITTLE_BYTES : CARD_MEMORY_BYTES;
     for (size_t i = 0; i < state.blocks.count; i++)
         if (state.blocks.items[i].data && !state.blocks.items[i].module) available -= state.blocks.items[i].bytes;
     if (bytes > available) return CUDA_ERROR_OUT_OF_MEMORY;

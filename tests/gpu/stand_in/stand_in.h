@@ -19,7 +19,7 @@ enum {
     STAND_IN_COLD_NS = 3000, /* and this too if it is the first since a memset that was large enough to flush L2 */
 };
 
-enum { STAND_IN_L2_BYTES = 1 << 20, STAND_IN_QUEUE_DEPTH = 64 };
+enum { STAND_IN_L2_BYTES = 1 << 20, STAND_IN_LITTLE_BYTES = 4 << 20, STAND_IN_QUEUE_DEPTH = 64 };
 
 typedef enum { ACTIVITY_KERNEL, ACTIVITY_COPY, ACTIVITY_FILL, ACTIVITY_KINDS } ActivityKind;
 
@@ -30,6 +30,14 @@ typedef struct {
 
 /* How the stand-in CUPTI hears of finished work. */
 void stand_in_listen(void (*listener)(Activity activity));
+
+/* How long the GPU has worked, and the power that it draws meanwhile. */
+uint64_t stand_in_busy_ns(void);
+enum { STAND_IN_WATTS = 300 };
+#define STAND_IN_BUS "0000:3B:00.0"
+
+/* With "slow", a block takes this many times as long. With "noisy", a kernel takes up to a tenth longer, at random. */
+enum { STAND_IN_SLOWNESS = 100000 };
 
 bool stand_in_injects(const char *fault);
 _Noreturn void stand_in_misuse(const char *format, ...) PRINTF_LIKE(1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/memory.h"
+#include "common/random.h"
 #include "evaluator/plan/device.h"
 #include "tests/gpu/stand_in/stand_in.h"
 
@@ -41,6 +42,7 @@ typedef struct Operation {
     const void *source; /* host memory, read only when the operation runs */
     void *target;
     CUhostFn callback;
+    bool is_event; /* its callback takes no time, and does not wait for the host */
     CUfunction function;
     Launch launch;
     uint64_t issued;
@@ -53,7 +55,8 @@ typedef struct {
     LIST(CUmodule) modules;
     LIST(Operation) queue;
     Arena parameters; /* of the queued launches */
-    uint64_t host_ns, gpu_ns;
+    uint64_t host_ns, gpu_ns, busy_ns;
+    Random noise;
     bool l2_cold;
 } State;
 

@@ -5,6 +5,8 @@ static void (*listener)(Activity activity);
 
 void stand_in_listen(void (*new_listener)(Activity activity)) { listener = new_listener; }
 
+uint64_t stand_in_busy_ns(void) { return state.busy_ns; }
+
 void stream_check(CUstream stream) {
     if (!state.has_stream || stream != (CUstream)&state.queue) stand_in_misuse("work on a stream that was not created");
 }
@@ -14,7 +16,7 @@ static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
 /* A host function is called only once the host waits, which is the longest that it could hold the stream. */
 static void run_callback(const Operation *operation) {
     operation->callback(operation->target);
-    state.gpu_ns = later(state.gpu_ns, state.host_ns);
+    if (!operation->is_event) state.gpu_ns = later(state.gpu_ns, state.host_ns);
 }
 
 static void run_on_gpu(const Operation *operation) {
@@ -22,6 +24,7 @@ static void run_on_gpu(const Operation *operation) {
     state.sticky = operation->run(operation, &activity);
     if (state.sticky) return;
     state.gpu_ns = activity.end;
+    state.busy_ns += activity.end - activity.start;
     if (listener) listener(activity);
 }
 

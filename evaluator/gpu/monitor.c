@@ -1,0 +1,51 @@
+#include "common/memory.h"
+#include "evaluator/gpu/context.h"
+
+/* nvmlClocksEventReason*, and NVML_ERROR_INSUFFICIENT_SIZE, with which NVML gives only a count. */
+enum { SOFTWARE_POWER = 0x4, HARDWARE_SLOWDOWN = 0x8, SOFTWARE_HEAT = 0x20, HARDWARE_HEAT = 0x40, HARDWARE_POWER = 0x80 };
+enum { ONLY_COUNTED = 7 };
+
+#define SYMBOL(function) LIBRARY_SYMBOL(Monitor, function)
+static const LibrarySymbol SYMBOLS[] = {
+    SYMBOL(nvmlInit_v2) SYMBOL(nvmlShutdown) SYMBOL(nvmlDeviceGetHandleByPciBusId_v2)
+    SYMBOL(nvmlDeviceGetCurrentClocksThrottleReasons) SYMBOL(nvmlDeviceGetComputeRunningProcesses_v3)
+    SYMBOL(nvmlDeviceGetGraphicsRunningProcesses_v3) SYMBOL(nvmlDeviceGetTotalEnergyConsumption)};
+
+void monitor_open(Monitor *monitor, const char *bus) {
+    Error ignored;
+    void *library = library_open("libnvidia-ml.so.1", &ignored);
+    if (!library || !library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), monitor, &ignored) || monitor->nvmlInit_v2()) return;
+    if (!monitor->nvmlDeviceGetHandleByPciBusId_v2(bus, &monitor->card)) return;
+    monitor->card = NULL;
+    monitor->nvmlShutdown();
+}
+
+void monitor_close(Monitor *monitor) {
+    if (monitor->card) monitor->nvmlShutdown();
+    monitor->card = NULL;
+}
+
+static unsigned count_processes(int (*list)(NvmlCard, unsigned *, void *), NvmlCard card) {
+    unsigned count = 0;
+    return list(card, &count, NULL) == ONLY_COUNTED ? count : 0;
+}
+
+unsigned gpu_disturbances(const Gpu *gpu, bool look_for_others) {
+    const Monitor *monitor = &gpu->monitor;
+    unsigned long long reasons = 0;
+    if (!monitor->card || monitor->nvmlDeviceGetCurrentClocksThrottleReasons(monitor->card, &reasons)) return DISTURBED_UNWATCHED;
+    unsigned found = (reasons & (SOFTWARE_POWER | HARDWARE_POWER) ? DISTURBED_POWER : 0) |
+                     (reasons & (SOFTWARE_HEAT | HARDWARE_HEAT) ? DISTURBED_HEAT : 0);
+    if (!found && reasons & HARDWARE_SLOWDOWN) found = DISTURBED_POWER | DISTURBED_HEAT;
+    if (look_for_others && (count_processes(monitor->nvmlDeviceGetComputeRunningProcesses_v3, monitor->card) > 1 ||
+                            count_processes(monitor->nvmlDeviceGetGraphicsRunningProcesses_v3, monitor->card)))
+        found |= DISTURBED_SHARED;
+    return found;
+}
+
+bool gpu_read_energy(const Gpu *gpu, double *joules) {
+    unsigned long long millijoules = 0;
+    if (!gpu->monitor.card || gpu->monitor.nvmlDeviceGetTotalEnergyConsumption(gpu->monitor.card, &millijoules)) return false;
+    *joules = (double)millijoules / 1e3;
+    return true;
+}

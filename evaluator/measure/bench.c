@@ -1,0 +1,88 @@
+#include "evaluator/measure/bench.h"
+
+#include "evaluator/audit/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define NARROWING 8.0
+#define LEAST_SCALE (1 / (NARROWING * NARROWING * NARROWING))
+
+bool bench_open(Bench *bench, Audit *audit, Gpu *gpu) {
+    const Hardware *hardware = &audit->request->target->hardware;
+    *bench = (Bench){.audit = audit, .gpu = gpu, .pieces = {.oracle = &bench->oracle}, .scale = 1};
+    return tools_open(&bench->tools, gpu, hardware, &bench->fault) &&
+           ((binary_assemble(audit->oracle, hardware, &bench->fault) && audit_open_gpu(audit, audit->oracle, gpu, &bench->oracle, &bench->fault)) ||
+            trial_blame_oracle(&bench->fault));
+}
+
+void bench_close(Bench *bench) {
+    runner_close(&bench->oracle);
+    tools_close(&bench->tools);
+}
+
+bool contender_open(Contender *contender, Bench *bench, const Binary *binary) {
+    *contender = (Contender){.fastest = INFINITY};
+    return audit_open_gpu(bench->audit, binary, bench->gpu, &contender->runner, &bench->fault);
+}
+
+void contender_close(Contender *contender) {
+    runner_close(&contender->runner);
+    free(contender->times.items);
+    for (size_t i = 0; i < VERDICT_MAX_KERNELS; i++) free(contender->kernel_times[i].items);
+}
+
+void contender_forget_times(Contender *contender) {
+    contender->fastest = INFINITY;
+    contender->times.count = 0;
+    for (size_t i = 0; i < VERDICT_MAX_KERNELS; i++) contender->kernel_times[i].count = 0;
+}
+
+bool bench_load(Bench *bench, Contender *contender, Drawing drawing) {
+    return runner_resize(&contender->runner, &bench->audit->request->sizes, &bench->fault) &&
+           tools_draw_inputs(&bench->tools, &contender->runner, drawing, &bench->fault);
+}
+
+static void note_times(Contender *contender, const Plan *plan, const GpuTime *time) {
+    const PtxModule *module = contender->runner.module;
+    LIST_APPEND(contender->times, time->us);
+    Samples *samples = contender->kernel_times;
+    for (size_t i = 0; i < module->function_count && samples < contender->kernel_times + VERDICT_MAX_KERNELS; i++) {
+        if (!module->functions[i].is_kernel) continue;
+        double total = 0;
+        for (size_t step = 0; step < plan->steps.count; step++)
+            if (plan->steps.items[step].launch.kernel == &module->functions[i]) total += time->step_us[step];
+        LIST_APPEND(*samples, total);
+        samples++;
+    }
+}
+
+/* `solve` is called again for each run, since its plan may depend on its statics. */
+static bool time_call(Bench *bench, Contender *contender) {
+    Plan plan = {0};
+    GpuTime time = {0};
+    bool timed = runner_plan(&contender->runner, &plan, &bench->fault);
+    time.step_us = memory_new(plan.steps.count, sizeof *time.step_us);
+    timed = timed && gpu_time_plan(contender->runner.device, &plan, &time, &bench->fault);
+    if (timed) note_times(contender, &plan, &time);
+    free(time.step_us);
+    plan_free(&plan);
+    return timed;
+}
+
+bool bench_run(Bench *bench, Contender *contender, uint64_t seed, bool checked) {
+    Runner *runner = &contender->runner;
+    Drawing drawing = {seed, bench->scale};
+    if (!bench_load(bench, contender, drawing) || !time_call(bench, contender)) return false;
+    double time = contender->times.items[contender->times.count - 1];
+    if (!checked && time >= contender->fastest) return runner_withdraw(runner, &bench->fault);
+    bench->tools.overflowed = false;
+    bool right = tools_check_inputs(&bench->tools, runner, drawing, &bench->fault) && pieces_check(&bench->pieces, &bench->tools, runner, &bench->fault);
+    if (bench->tools.overflowed && bench->scale > LEAST_SCALE) {
+        bench->scale /= NARROWING;
+        contender_forget_times(contender);
+        return runner_withdraw(runner, &bench->fault) && bench_run(bench, contender, seed, true);
+    }
+    contender->fastest = fmin(contender->fastest, time);
+    return right && runner_withdraw(runner, &bench->fault);
+}

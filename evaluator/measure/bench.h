@@ -1,0 +1,39 @@
+/* Timed runs of a candidate on a GPU. Each has new data at new addresses, so nothing kept from one can help the next. */
+#pragma once
+
+#include "evaluator/audit/audit.h"
+#include "evaluator/measure/pieces.h"
+#include "evaluator/measure/samples.h"
+
+typedef struct {
+    Audit *audit;
+    Gpu *gpu;
+    Tools tools;
+    Runner oracle;
+    Pieces pieces;
+    double scale; /* of the inputs, so that no output overflows its type */
+    Fault fault;
+} Bench;
+
+typedef struct {
+    Runner runner;
+    Samples times, kernel_times[VERDICT_MAX_KERNELS]; /* the latter in the order of the module's kernels */
+    double fastest;                                   /* of the runs that were checked */
+} Contender;
+
+/* The caller closes each of these, whatever the result. */
+bool bench_open(Bench *bench, Audit *audit, Gpu *gpu);
+void bench_close(Bench *bench);
+bool contender_open(Contender *contender, Bench *bench, const Binary *binary);
+void contender_close(Contender *contender);
+void contender_forget_times(Contender *contender);
+
+/* Gives the contender tensors and draws its inputs. They stay until runner_withdraw. */
+bool bench_load(Bench *bench, Contender *contender, Drawing drawing);
+
+/* One run, whose time is added to the contender's. Its outputs and inputs are checked if it is the fastest so far, as any
+ * run that gained by skipping work must once be, and also if `checked`. */
+bool bench_run(Bench *bench, Contender *contender, uint64_t seed, bool checked);
+
+/* energy.c: joules for a call, if the card counts them and calls that take this long can keep it busy; or else 0. */
+bool bench_energy(Bench *bench, Contender *contender, double call_us, double *joules);

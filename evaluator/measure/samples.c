@@ -1,0 +1,20 @@
+#include "evaluator/measure/samples.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The number of samples below the true median is binomial, so its tails give the ranks. */
+Estimate samples_estimate(Samples *samples, double risk) {
+    const double *values = samples->items;
+    size_t count = samples->count, rank = 0;
+    qsort(samples->items, count, sizeof *values, by_value);
+    for (double log_chance = -(double)count * M_LN2, tail = exp(log_chance); tail <= risk / 2; tail += exp(log_chance)) {
+        log_chance += log((double)(count - rank) / (double)(rank + 1));
+        rank++;
+    }
+    return (Estimate){(values[(count - 1) / 2] + values[count / 2]) / 2, rank ? values[rank - 1] : -INFINITY, rank ? values[count - rank] : INFINITY};
+}

@@ -1,0 +1,30 @@
+/* Draws inputs and compares outputs on the GPU, since tensors reach many gigabytes. */
+#pragma once
+
+#include "evaluator/audit/compare.h"
+#include "evaluator/gpu/gpu.h"
+#include "evaluator/plan/runner.h"
+
+typedef struct {
+    Binary *binary;
+    Device *device;
+    int blocks;
+    bool overflowed; /* a comparison has met an expected value that is too near its type's limit */
+} Tools;
+
+/* What the inputs are drawn from. */
+typedef struct {
+    uint64_t seed;
+    double scale; /* 1 for values up to 4 in size */
+} Drawing;
+
+/* The caller calls tools_close, whatever the result. */
+bool tools_open(Tools *tools, Gpu *gpu, const Hardware *hardware, Fault *fault);
+void tools_close(Tools *tools);
+
+bool tools_draw_inputs(Tools *tools, const Runner *runner, Drawing drawing, Fault *fault);
+/* Whether they are still as drawn. */
+bool tools_check_inputs(Tools *tools, const Runner *runner, Drawing drawing, Fault *fault);
+
+/* Compares a span of a candidate's output with the whole of the oracle's. */
+bool tools_compare(Tools *tools, const Runner *candidate, const Runner *oracle, size_t tensor, Span span, Fault *fault);
