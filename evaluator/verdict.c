@@ -14,8 +14,6 @@ void verdict_add_finding(Verdict *verdict, const Fault *fault) {
     if (verdict->finding_count < VERDICT_MAX_FINDINGS) verdict->findings[verdict->finding_count++] = *fault;
     verdict->time_source = TIME_NONE;
     verdict->time_us = 0;
-    verdict->timing = (Timing){0};
-    for (size_t i = 0; i < verdict->kernel_count; i++) verdict->kernels[i].us = 0;
     verdict->bottleneck.resource[0] = '\0';
 }
 
@@ -62,7 +60,8 @@ static void write_kernels(const Verdict *verdict, cJSON *array) {
         cJSON_AddNumberToObject(item, "spill_bytes", kernel->spill_bytes);
         cJSON_AddNumberToObject(item, "stack_bytes", kernel->stack_bytes);
         cJSON_AddNumberToObject(item, "shared_bytes", kernel->shared_bytes);
-        if (kernel->us) cJSON_AddNumberToObject(item, "us", to_nanosecond(kernel->us));
+        if (kernel->us && verdict->time_source == TIME_MEASURED)
+            cJSON_AddNumberToObject(item, "us", to_nanosecond(kernel->us));
     }
 }
 
@@ -217,7 +216,7 @@ void verdict_describe(const Verdict *verdict, const char *source, Text *text) {
         const KernelReport *kernel = &verdict->kernels[i];
         text_printf(text, "kernel %s: %d registers, %d bytes spilled, %d bytes of stack, %d bytes of static shared",
                     kernel->name, kernel->registers, kernel->spill_bytes, kernel->stack_bytes, kernel->shared_bytes);
-        if (kernel->us) text_printf(text, "; %.1f us measured", kernel->us);
+        if (kernel->us && verdict->time_source == TIME_MEASURED) text_printf(text, "; %.1f us measured", kernel->us);
         text_append(text, "\n");
     }
 }

@@ -114,7 +114,7 @@ class Measure(WhetTest):
         self.assert_finding(verdict, "input_modified", "1 elements", "x[5][2]")
 
     def test_the_one_fast_run_is_the_one_that_is_checked(self):
-        launcher = "static int calls; if (M == 1024 && N == 33 && ++calls == 6) { idle<<<1, 1>>>(0); return; }"
+        launcher = "static int calls; if (M == 1024 && N == 33 && ++calls == 6) { idle<<<1, 999>>>(0); return; }"
         self.assert_finding(self.judge(transpose(at_timed_size(""), launcher), status=1), "unwritten_output")
 
     def test_pointers_move_between_runs(self):
