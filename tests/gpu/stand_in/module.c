@@ -42,6 +42,14 @@ static const char *skip_queries(char *ptx) {
     return ptx;
 }
 
+static char *miscompute(char *ptx) {
+    static const char *const SWAPS[][2] = {{"add.f32", "mul.f32"}, {"add.u16", "sub.u16"}, {".max.", ".min."}};
+    for (size_t i = 0; stand_in_injects("other_arithmetic") && i < COUNT_OF(SWAPS); i++)
+        for (char *at = ptx; (at = strstr(at, SWAPS[i][0])); at++)
+            if (at[0] == '.' || at[-1] != '.') memcpy(at, SWAPS[i][1], strlen(SWAPS[i][1]));
+    return ptx;
+}
+
 static bool has_symbol(CUmodule module, const char *name) {
     for (size_t i = 0; i < module->symbols.count; i++)
         if (string_equals(module->symbols.items[i], name)) return true;
@@ -61,7 +69,7 @@ CUresult cuModuleLoadData(CUmodule *result, const void *image) {
     CUmodule module = memory_new(1, sizeof *module);
     Fault fault;
     read_symbols(image, module);
-    module->ptx = ptx_parse(skip_queries(read_ptx(image, &module->arena)), ".cu", &fault);
+    module->ptx = ptx_parse(skip_queries(miscompute(read_ptx(image, &module->arena))), ".cu", &fault);
     if (module->ptx) module->emulator = emulator_open(module->ptx, &(EmulatorOptions){.threads = 1}, &fault);
     if (!module->ptx || !module->emulator)
         stand_in_misuse("the emulator cannot load the cubin's PTX: %s", fault.message);
