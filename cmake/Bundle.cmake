@@ -1,5 +1,6 @@
 # Takes the libraries from WHET_BUNDLE, a folder that scripts/gpu-bundle made, on a machine that has neither them nor
 # pkg-config. It stands in for FindPkgConfig, so that no other file needs to know.
+get_filename_component(WHET_BUNDLE ${WHET_BUNDLE} ABSOLUTE)
 include(${WHET_BUNDLE}/bundle.cmake)
 
 execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE glibc OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -8,6 +9,9 @@ if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL BUNDLE_PROCESSOR OR glibc VERSION_LESS BU
     message(FATAL_ERROR "The bundle needs ${BUNDLE_PROCESSOR} and glibc ${BUNDLE_GLIBC} or later, and this is "
                         "${CMAKE_SYSTEM_PROCESSOR} with glibc ${glibc}. Run scripts/gpu-bundle on a system like this one.")
 endif()
+
+# A run path does not apply to what a library needs in turn, so the program itself must need all of them.
+add_link_options(LINKER:--no-as-needed)
 
 function(pkg_check_modules prefix)
     list(GET ARGN -1 module)
@@ -18,10 +22,9 @@ function(pkg_check_modules prefix)
         endif()
         return()
     endif()
-    # A run path does not apply to what a library needs in turn, so the program itself must need all of them.
     list(TRANSFORM BUNDLE_${module} PREPEND ${WHET_BUNDLE}/lib/ OUTPUT_VARIABLE libraries)
     add_library(PkgConfig::${prefix} INTERFACE IMPORTED GLOBAL)
     target_include_directories(PkgConfig::${prefix} INTERFACE ${WHET_BUNDLE}/include)
-    target_link_libraries(PkgConfig::${prefix} INTERFACE -Wl,--push-state,--no-as-needed ${libraries} -Wl,--pop-state)
+    target_link_libraries(PkgConfig::${prefix} INTERFACE ${libraries})
     set(${prefix}_FOUND TRUE PARENT_SCOPE)
 endfunction()
