@@ -16,6 +16,7 @@ struct Gpu {
     uint32_t allocations;
     Hardware hardware;
     CUdevice card;
+    int lock; /* the card's (lock.h); held while there is a context */
     CUcontext context;
     CUstream stream;     /* all work goes through it */
     CUdeviceptr evictor; /* written to flush L2; 0 until the first timing */
@@ -24,6 +25,9 @@ struct Gpu {
 
 /* Fills in `driver`, `card` and `hardware`. Takes nothing that needs releasing. */
 GpuStatus card_find(Gpu *gpu, Error *error);
+
+/* After card_find: sets `card`, `lock` and `context`. */
+bool card_claim(Gpu *gpu, GpuWaiting *on_wait, void *context, Error *error);
 
 /* Lets the stream go, and waits until it is empty. */
 CUresult gpu_wait(Gpu *gpu);

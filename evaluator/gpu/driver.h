@@ -12,14 +12,16 @@
     X(cuInit)                                                                                                          \
     X(cuDriverGetVersion)                                                                                              \
     X(cuGetErrorName)                                                                                                  \
+    X(cuDeviceGetCount)                                                                                                \
     X(cuDeviceGet)                                                                                                     \
     X(cuDeviceGetName)                                                                                                 \
+    X(cuDeviceGetUuid)                                                                                                 \
     X(cuDeviceGetAttribute)                                                                                            \
-    X(cuDeviceGetPCIBusId) \
-    X(cuEventCreate) \
-    X(cuEventDestroy) \
-    X(cuEventRecord) \
-    X(cuEventElapsedTime) \
+    X(cuDeviceGetPCIBusId)                                                                                             \
+    X(cuEventCreate)                                                                                                   \
+    X(cuEventDestroy)                                                                                                  \
+    X(cuEventRecord)                                                                                                   \
+    X(cuEventElapsedTime)                                                                                              \
     X(cuDeviceTotalMem)                                                                                                \
     X(cuDevicePrimaryCtxRetain)                                                                                        \
     X(cuDevicePrimaryCtxRelease)                                                                                       \

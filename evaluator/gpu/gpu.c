@@ -2,11 +2,11 @@
 #include "evaluator/gpu/context.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static bool create_stream(Gpu *gpu, Error *error) {
     const Driver *driver = &gpu->driver;
-    CUresult result = driver->cuDevicePrimaryCtxRetain(&gpu->context, gpu->card);
-    if (result == CUDA_SUCCESS) result = driver->cuCtxSetCurrent(gpu->context);
+    CUresult result = driver->cuCtxSetCurrent(gpu->context);
     if (result == CUDA_SUCCESS) result = driver->cuStreamCreate(&gpu->stream, CU_STREAM_NON_BLOCKING);
     for (size_t i = 0; i < COUNT_OF(gpu->events) && result == CUDA_SUCCESS; i++)
         result = driver->cuEventCreate(&gpu->events[i], CU_EVENT_DEFAULT);
@@ -16,14 +16,16 @@ static bool create_stream(Gpu *gpu, Error *error) {
     return driver_require(driver, result, "open the GPU", error);
 }
 
-static bool start(Gpu *gpu, Error *error) {
+static bool start(Gpu *gpu, GpuWaiting *on_wait, void *context, Error *error) {
     if (!trace_load(&gpu->trace, &gpu->untraced) || !trace_start(&gpu->trace, &gpu->untraced)) trace_stop(&gpu->trace);
-    return create_stream(gpu, error);
+    return card_claim(gpu, on_wait, context, error) && create_stream(gpu, error);
 }
 
-Gpu *gpu_open(Error *error) {
+Gpu *gpu_open(Error *error) { return gpu_open_telling(NULL, NULL, error); }
+
+Gpu *gpu_open_telling(GpuWaiting *on_wait, void *context, Error *error) {
     Gpu *gpu = memory_new(1, sizeof *gpu);
-    if (card_find(gpu, error) == GPU_READY && start(gpu, error)) return gpu;
+    if (card_find(gpu, error) == GPU_READY && start(gpu, on_wait, context, error)) return gpu;
     gpu_close(gpu);
     return NULL;
 }
@@ -47,6 +49,7 @@ void gpu_close(Gpu *gpu) {
     if (gpu->context) {
         driver->cuCtxSetCurrent(NULL);
         driver->cuDevicePrimaryCtxRelease(gpu->card);
+        close(gpu->lock);
     }
     free(gpu);
 }

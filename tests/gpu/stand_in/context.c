@@ -28,14 +28,13 @@ void stand_in_misuse(const char *format, ...) {
 
 static void check_card(CUdevice card) {
     if (initialised_by != getpid()) stand_in_misuse("a call before cuInit");
-    if (card != 0) stand_in_misuse("device %d was never given out", card);
+    if (card < 0 || card >= cards_visible()) stand_in_misuse("device %d was never given out", card);
 }
 
 CUresult cuInit(unsigned flags) {
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (flags) stand_in_misuse("cuInit takes no flags");
     if (stand_in_injects("crash")) raise(SIGKILL);
-    if (visible && !string_starts_with(visible, "0")) return CUDA_ERROR_NO_DEVICE;
+    if (cards_enumerate() != CUDA_SUCCESS) return CUDA_ERROR_NO_DEVICE;
     if (initialised_by && initialised_by != getpid()) return CUDA_ERROR_NOT_INITIALIZED; /* after a fork */
     initialised_by = getpid();
     return CUDA_SUCCESS;
@@ -58,21 +57,33 @@ CUresult cuGetErrorName(CUresult result, const char **name) {
     return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+CUresult cuDeviceGetCount(int *count) {
+    check_card(0);
+    *count = cards_visible();
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGet(CUdevice *card, int ordinal) {
     check_card(ordinal);
-    *card = 0;
+    *card = ordinal;
     return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice card) {
     check_card(card);
-    snprintf(name, (size_t)size, "NVIDIA H100 stand-in");
+    snprintf(name, (size_t)size, "NVIDIA %s stand-in", card_is_other_model(card) ? "H200" : "H100");
     return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetPCIBusId(char *bus, int size, CUdevice card) {
     check_card(card);
     snprintf(bus, (size_t)size, STAND_IN_BUS);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice card) {
+    check_card(card);
+    *uuid = card_uuid(card);
     return CUDA_SUCCESS;
 }
 
@@ -110,8 +121,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice card) {
     check_card(card);
-    if (stand_in_injects("busy")) return CUDA_ERROR_DEVICE_UNAVAILABLE;
+    if (stand_in_injects("busy") || (stand_in_injects("first_busy") && card == 0)) return CUDA_ERROR_DEVICE_UNAVAILABLE;
     if (state.retained) stand_in_misuse("the context is retained twice");
+    card_occupy(card);
     state = (State){.retained = true, .host_ns = 1700000000000000000}; /* CUPTI counts from the epoch */
     *context = (CUcontext)&state;
     return CUDA_SUCCESS;
@@ -135,6 +147,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice card) {
     check_card(card);
     if (!state.retained) stand_in_misuse("the context is released but was not retained");
     check_leaks();
+    card_vacate();
     for (size_t i = 0; i < state.modules.count; i++) module_free(state.modules.items[i]);
     for (size_t i = 0; i < state.blocks.count; i++) free(state.blocks.items[i].data);
     free(state.modules.items);

@@ -69,6 +69,15 @@ extern State state;
         if (state.sticky) return state.sticky;                                                                         \
     } while (0)
 
+/* cards.c. A CUdevice is a place among the cards that CUDA_VISIBLE_DEVICES shows. */
+CUresult cards_enumerate(void);
+int cards_visible(void);
+bool card_is_other_model(CUdevice card);
+CUuuid card_uuid(CUdevice card);
+/* Ends the process if any other has a context there. Adds the card's index to the file that CUDA_STAND_IN_LOG names. */
+void card_occupy(CUdevice card);
+void card_vacate(void);
+
 void stream_check(CUstream stream);
 CUresult stream_enqueue(CUstream stream, Operation operation);
 /* Runs all that is queued. */
