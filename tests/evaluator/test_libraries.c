@@ -10,6 +10,12 @@ TEST(tiles_and_partitions_reduce_and_scan) {
     assert_out(32, 32, i < 5 ? 4 : 31);
 }
 
+TEST(a_tile_can_span_warps) {
+    assert_runs("large_tiles", 1, 128);
+    assert_out(0, 128, 63 * 32 + i / 64 * 64 * 64);
+    assert_out(128, 128, i / 64 * 64 + 40);
+}
+
 TEST(a_grid_synchronises) {
     Launch launch = rig_describe("grid_sync", 8, 64);
     launch.cooperative = true;
@@ -60,6 +66,7 @@ TEST(barriers_semaphores_and_latches_order_threads) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_and_partitions_reduce_and_scan),
+        cmocka_unit_test(a_tile_can_span_warps),
         cmocka_unit_test(a_grid_synchronises),
         cmocka_unit_test(cub_reduces_scans_and_moves_tiles),
         cmocka_unit_test(cub_sorts),
