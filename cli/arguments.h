@@ -24,7 +24,7 @@ typedef struct {
     const char *placeholder, *help;
 } Flag;
 
-enum { ARGUMENTS_MAX_TABLES = 6 };
+enum { ARGUMENTS_MAX_TABLES = 8 };
 
 typedef struct {
     const char *name, *summary;

@@ -6,6 +6,7 @@
 #include "evaluator/gpu/gpu.h"
 #include "harness/llm/llm.h"
 #include "harness/workers/worker.h"
+#include "problems/pytorch/torch.h"
 #include "problems/reference.h"
 
 #include <fcntl.h>
@@ -101,19 +102,16 @@ static bool check_keys(Text *detail) {
     return any;
 }
 
-/* Reads the package's metadata, because importing it takes seconds. */
 static bool check_pytorch(Text *detail) {
-    static const char *const COMMAND[] = {"python3", "-c", "import importlib.metadata as m; print(m.version('torch'))",
-                                          NULL};
     Error error;
-    Process *python = process_run(&(ProcessOptions){COMMAND, .seconds = 20, .output_bytes = 256}, &error);
-    bool found = python && python->state == PROCESS_EXITED && python->code == 0;
-    if (found)
-        text_printf(detail, "version %.*s", (int)strcspn(text_string(&python->output), "\n"),
-                    text_string(&python->output));
+    TorchBuild build;
+    bool found = torch_find(&build, &error);
+    if (!found)
+        text_printf(detail, "%s. Only baselines need it", error.message);
+    else if (build.cuda[0])
+        text_printf(detail, "version %s, for CUDA %s", build.version, build.cuda);
     else
-        text_append(detail, "python3 has no torch; the loop does not need it, and `pip install torch` adds it");
-    process_free(python);
+        text_printf(detail, "version %s, without CUDA, so it gives no baselines", build.version);
     return found;
 }
 

@@ -66,19 +66,22 @@ static bool open_run(const Arguments *arguments, SearchOptions *options, Error *
     return saved;
 }
 
-static Status search_and_report(const Arguments *arguments, SearchOptions options, Error *error) {
+static Status search_and_report(const Arguments *arguments, SearchOptions options, Speedup *speedup, Error *error) {
     Progress progress;
     Summary summary;
+    speedup_find(speedup, BASELINES_PYTORCH);
     catch_signals();
     options.observer = progress_start(&progress, &options);
     bool finished = search_run(&options, &summary, error);
     progress_end(&progress);
+    speedup_fall_back(speedup, summary_source(&options), summary.start_us);
 
     const char *path = arguments_text(arguments, "--db", ARCHIVE_DEFAULT_PATH);
     bool as_json = arguments_has(arguments, "--json");
-    if (finished || summary.candidates) summary_print(as_json || !finished ? stderr : stdout, &options, &summary, path);
+    if (finished || summary.candidates)
+        summary_print(as_json || !finished ? stderr : stdout, &options, &summary, speedup, path);
     if (!finished) return STATUS_ERROR;
-    if (as_json) output_json(summary_to_json(&options, &summary, path));
+    if (as_json) output_json(summary_to_json(&options, &summary, speedup, path));
     return summary.best ? STATUS_OK : STATUS_NOT_OK;
 }
 
@@ -97,8 +100,10 @@ static Status run_evolve(const Arguments *arguments, Error *error) {
         .worker_limits = task_worker_limits(arguments),
         .interrupt = &interrupt,
     };
-    bool ready = prompter && open_model(arguments, &options, error) && open_run(arguments, &options, error);
-    Status status = ready ? search_and_report(arguments, options, error) : STATUS_ERROR;
+    Speedup speedup;
+    bool ready = prompter && speedup_open(arguments, &task, "time", &speedup, error) &&
+                 open_model(arguments, &options, error) && open_run(arguments, &options, error);
+    Status status = ready ? search_and_report(arguments, options, &speedup, error) : STATUS_ERROR;
     archive_close(options.archive);
     llm_close(options.model);
     prompt_close(prompter);
@@ -119,6 +124,6 @@ const Command EVOLVE_COMMAND = {
      "PROBLEM",
      1,
      1,
-     {MODEL_FLAGS, LIMIT_FLAGS, FLAGS, PROMPT_FLAGS, TASK_FLAGS, WORKER_FLAGS}},
+     {MODEL_FLAGS, LIMIT_FLAGS, FLAGS, PROMPT_FLAGS, SPEEDUP_FLAGS, BASELINE_FLAGS, TASK_FLAGS, WORKER_FLAGS}},
     run_evolve,
 };

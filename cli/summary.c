@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *summary_time_source(const SearchOptions *options) {
-    return time_source_name(options->target->measured ? TIME_MEASURED : TIME_MODELLED);
+TimeSource summary_source(const SearchOptions *options) {
+    return options->target->measured ? TIME_MEASURED : TIME_MODELLED;
 }
 
-static double speedup(const Summary *summary) { return summary->best ? summary->start_us / summary->best_us : NAN; }
+const char *summary_time_source(const SearchOptions *options) { return time_source_name(summary_source(options)); }
 
 static void describe_counts(const Summary *summary, Text *text) {
     static const char *const REASONS[] = {
@@ -32,7 +32,15 @@ static void describe_time(const SearchOptions *options, const char *label, doubl
     if (isfinite(us)) text_printf(text, "  %-16s %10.1f us %s  %s\n", label, us, summary_time_source(options), remark);
 }
 
-static void describe_times(const SearchOptions *options, const Summary *summary, Text *text) {
+static void describe_speedup(const SearchOptions *options, const Summary *summary, const Speedup *speedup, Text *text) {
+    double ratio = speedup_of(speedup, summary_source(options), summary->best_us);
+    if (!isfinite(ratio)) return;
+    text_printf(text, "  %-16s %10.2f x  %s  over ", "speedup", ratio, summary_time_source(options));
+    speedup_describe_baseline(&speedup->baseline, text);
+    text_printf(text, "\n%s%s", speedup->note, *speedup->note ? "\n" : "");
+}
+
+static void describe_times(const SearchOptions *options, const Summary *summary, const Speedup *speedup, Text *text) {
     static const char *const AUTHORS[] = {
         [ORIGIN_REFERENCE] = "the reference itself",
         [ORIGIN_STARTING_KERNEL] = "the starting kernel itself",
@@ -52,9 +60,7 @@ static void describe_times(const SearchOptions *options, const Summary *summary,
     if (isfinite(summary->floor_us))
         text_printf(text, "  %-16s %10.1f us by the peak rates of %s\n", "floor", summary->floor_us,
                     options->target->hardware.name);
-    if (isfinite(speedup(summary)))
-        text_printf(text, "  %-16s %10.2f x  %s  over the start\n", "speedup", speedup(summary),
-                    summary_time_source(options));
+    describe_speedup(options, summary, speedup, text);
     if (options->allowance)
         text_printf(text, "Judged with --allow %s: these times do not compare with those at full precision.\n",
                     allowance_name(options->allowance));
@@ -80,10 +86,11 @@ static void describe_next_step(const Summary *summary, const char *archive_path,
     text_append(text, " > best.cu\n");
 }
 
-void summary_print(FILE *stream, const SearchOptions *options, const Summary *summary, const char *archive_path) {
+void summary_print(FILE *stream, const SearchOptions *options, const Summary *summary, const Speedup *speedup,
+                   const char *archive_path) {
     Text text = {0};
     describe_counts(summary, &text);
-    describe_times(options, summary, &text);
+    describe_times(options, summary, speedup, &text);
     describe_spending(&summary->spending, &text);
     describe_next_step(summary, archive_path, &text);
     output_text(stream, text_string(&text));
@@ -91,7 +98,8 @@ void summary_print(FILE *stream, const SearchOptions *options, const Summary *su
 }
 
 /* cJSON writes NaN and infinities as null. */
-cJSON *summary_to_json(const SearchOptions *options, const Summary *summary, const char *archive_path) {
+cJSON *summary_to_json(const SearchOptions *options, const Summary *summary, const Speedup *speedup,
+                       const char *archive_path) {
     char *sizes = sizes_format(options->problem, &options->sizes);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "problem", options->problem->name);
@@ -102,7 +110,7 @@ cJSON *summary_to_json(const SearchOptions *options, const Summary *summary, con
     cJSON_AddNumberToObject(json, "starting_kernel_us", summary->starting_kernel_us);
     cJSON_AddNumberToObject(json, "best_us", summary->best_us);
     cJSON_AddNumberToObject(json, "floor_us", summary->floor_us);
-    cJSON_AddNumberToObject(json, "speedup", round(speedup(summary) * 1000) / 1000);
+    speedup_to_json(speedup, summary_source(options), summary->best_us, json);
     cJSON_AddStringToObject(json, "source", summary_time_source(options));
     cJSON_AddStringToObject(json, "gpu", options->target->hardware.name);
     cJSON_AddStringToObject(json, "size", sizes);

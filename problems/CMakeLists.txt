@@ -1,7 +1,7 @@
 add_library(whet_problems STATIC
     allowance.c dtype.c fields.c graph.c names.c parse.c problem.c shape.c sizes.c suite.c
     operators/call.c operators/elements.c operators/products.c operators/rows.c operators/table.c
-    pytorch/python.c pytorch/static_audit.c
+    pytorch/python.c pytorch/static_audit.c pytorch/torch.c
     reference/generate.c reference/library.c)
 target_link_libraries(whet_problems PUBLIC whet_common)
 whet_embed(whet_problems SUITE_FILES suite *.json *.py *.cu)

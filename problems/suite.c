@@ -36,11 +36,14 @@ Problem *suite_load(const char *name, Error *error) {
     return NULL;
 }
 
-/* An imported problem may share a built-in one's name and yet be another problem. */
-const char *suite_starting_kernel(const Problem *problem) {
+bool suite_holds(const Problem *problem) {
     Error ignored;
     Problem *built_in = suite_load(problem->name, &ignored);
     bool same = built_in && string_equals(built_in->json, problem->json);
     problem_free(built_in);
-    return same ? find_file(problem->name, "start.cu") : NULL;
+    return same;
+}
+
+const char *suite_starting_kernel(const Problem *problem) {
+    return suite_holds(problem) ? find_file(problem->name, "start.cu") : NULL;
 }

@@ -10,5 +10,8 @@ bool suite_has(const char *name);
 /* The error for an unknown name lists the known ones. The caller frees the result with problem_free. */
 Problem *suite_load(const char *name, Error *error);
 
+/* Whether it is a built-in problem in all its content. An imported one may share no more than the name. */
+bool suite_holds(const Problem *problem);
+
 /* The tunable starting kernel that whet ships for this problem, or NULL. It is never a model's work. */
 const char *suite_starting_kernel(const Problem *problem);

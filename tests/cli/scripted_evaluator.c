@@ -70,7 +70,7 @@ bool evaluate(const Request *request, Verdict *verdict, Error *error) {
     free(sizes);
     request->on_stage(request->context, "scripted", says(request, "@on_gpu"), verdict);
     misbehave(request);
-    verdict->time_source = TIME_MODELLED;
+    verdict->time_source = request->target->measured ? TIME_MEASURED : TIME_MODELLED;
     verdict->time_us = scripted_time(request);
     add_findings(request, verdict);
     return true;

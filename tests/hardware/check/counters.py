@@ -33,7 +33,7 @@ def compare_counters(check, section):
     """Only the full tier reads the GPU's counters, so the quick tier's verdict holds the emulator's."""
     judged, late = 0, []
     for kernel in check.choose(*KERNELS):
-        quick, full = check.measure(kernel), check.evaluate(kernel, "--device", "gpu", tier=())
+        quick, full = check.measure(kernel), check.evaluate(kernel, "--device", "gpu", tier=("--baselines", "none"))
         emulated, measured = counters_of(quick, "emulated"), counters_of(full, "measured")
         section.data[kernel.name] = {"emulated": emulated, "full": full.json()}
         if full.cut_short:
