@@ -4,6 +4,7 @@
 #include "evaluator/confine/confine.h"
 #include "evaluator/gpu/choose.h"
 #include "evaluator/gpu/gpu.h"
+#include "evaluator/gpu/rates.h"
 #include "harness/llm/llm.h"
 #include "harness/workers/worker.h"
 #include "problems/pytorch/torch.h"
@@ -40,24 +41,25 @@ static bool check_seccomp(Text *detail) {
     return !escaped;
 }
 
-static bool judge_reference(const Problem *problem, Verdict *verdict, Error *error) {
+static bool judge_reference(const char *device, bool quick, Verdict *verdict, Error *error) {
     Target target;
-    if (!gpu_choose_target(NULL, NULL, &target, error)) return false;
+    Problem *problem = gpu_choose_target(NULL, device, &target, error) ? problem_load("transpose", error) : NULL;
+    if (!problem) return false;
     char *source = reference_candidate(problem);
-    Request request = {problem, source, &target, .quick = true, .seed = worker_fresh_seed(), .threads = worker_cores()};
+    Request request = {
+        problem, source, &target, .quick = quick, .seed = worker_fresh_seed(), .threads = worker_cores()};
     for (size_t i = 0; i < problem->dimension_count; i++) request.sizes.of[i] = 64 * problem->dimensions[i].step;
     bool judged =
         worker_evaluate(&request, &(WorkerLimits){WORKER_DEFAULT_SECONDS, WORKER_DEFAULT_MEMORY}, verdict, NULL, error);
     free(source);
+    problem_free(problem);
     return judged;
 }
 
 static bool check_evaluator(Text *detail) {
     Error error;
     Verdict verdict;
-    Problem *problem = problem_load("transpose", &error);
-    bool judged = problem && judge_reference(problem, &verdict, &error), ok = judged && verdict.outcome == OUTCOME_OK;
-    problem_free(problem);
+    bool judged = judge_reference(NULL, true, &verdict, &error), ok = judged && verdict.outcome == OUTCOME_OK;
     if (ok)
         text_printf(detail, "a worker judged a reference kernel ok, with a %s time for %s",
                     time_source_name(verdict.time_source), verdict.gpu);
@@ -91,6 +93,45 @@ static bool check_cupti(Text *detail) {
     return found;
 }
 
+static bool find_gpu(Hardware *card, const char *instead, Text *detail) {
+    Error error;
+    bool ready = gpu_probe(card, &error) == GPU_READY;
+    if (!ready) text_printf(detail, "there is no usable GPU, so %s", instead);
+    return ready;
+}
+
+static bool check_rates(Text *detail) {
+    Error error;
+    Hardware card;
+    if (!find_gpu(&card, "published rates are used", detail)) return false;
+    bool found = gpu_find_rates(&card, &error);
+    if (found)
+        rates_describe(&card.rates, detail);
+    else
+        text_append(detail, error.message);
+    return found;
+}
+
+static bool check_counters(Text *detail) {
+    Error error;
+    Hardware card;
+    Verdict verdict;
+    if (!find_gpu(&card, "the emulator's are used", detail)) return false;
+    bool judged = judge_reference("gpu", false, &verdict, &error), read = false;
+    for (size_t i = 0; judged && i < verdict.kernel_count; i++)
+        read = read || verdict.kernels[i].metrics.source == METRICS_MEASURED;
+    if (read) {
+        text_append(detail, "a worker read a reference kernel's counters from the GPU");
+        return true;
+    }
+    text_printf(detail, "the emulator's are used: %s",
+                !judged                    ? error.message
+                : verdict.finding_count    ? verdict.findings[0].message
+                : verdict.counters_note[0] ? verdict.counters_note
+                                           : EVALUATE_COUNTERS_VARIABLE " is 0");
+    return false;
+}
+
 static bool check_keys(Text *detail) {
     bool any = false;
     for (size_t i = 0; llm_key_variable(i); i++) {
@@ -120,9 +161,9 @@ static const struct {
     bool required;
     bool (*run)(Text *detail);
 } CHECKS[] = {
-    {"toolkit", true, check_toolkit},  {"seccomp", false, check_seccomp}, {"evaluator", true, check_evaluator},
-    {"gpu", false, check_gpu},         {"cupti", false, check_cupti},     {"keys", false, check_keys},
-    {"pytorch", false, check_pytorch},
+    {"toolkit", true, check_toolkit},    {"seccomp", false, check_seccomp}, {"evaluator", true, check_evaluator},
+    {"gpu", false, check_gpu},           {"cupti", false, check_cupti},     {"rates", false, check_rates},
+    {"counters", false, check_counters}, {"keys", false, check_keys},       {"pytorch", false, check_pytorch},
 };
 
 /* Adds the check to `results`, and returns false if the loop cannot run for want of it. */

@@ -26,6 +26,7 @@ static void print_verdict(const Request *request, const Verdict *verdict, const 
     }
     Text text = {0};
     verdict_describe(verdict, request->source, &text);
+    if (verdict->counters_note[0]) text_printf(&text, "no counters from the GPU: %s\n", verdict->counters_note);
     describe_speedup(speedup, verdict, &text);
     if (verdict->checks[0]) text_printf(&text, "checks (%s): %s\n", verdict->quick ? "quick" : "full", verdict->checks);
     if (verdict->outcome == OUTCOME_FLAWED)

@@ -1,6 +1,9 @@
 #include "cli/task.h"
 
 #include "evaluator/gpu/choose.h"
+#include "evaluator/gpu/rates.h"
+
+#include <stdio.h>
 
 const Flag TASK_FLAGS[] = {
     {"--gpu", FLAG_TEXT, "NAME", "the GPU to write for (default: this machine's, or else " HARDWARE_DEFAULT ")"},
@@ -23,9 +26,14 @@ const Flag PROMPT_FLAGS[] = {
 };
 
 bool task_choose_target(const Arguments *arguments, Task *task, Error *error) {
-    return allowance_parse(arguments_text(arguments, "--allow", "none"), &task->allowance, error) &&
-           gpu_choose_target(arguments_text(arguments, "--gpu", NULL), arguments_text(arguments, "--device", NULL),
-                             &task->target, error);
+    if (!allowance_parse(arguments_text(arguments, "--allow", "none"), &task->allowance, error) ||
+        !gpu_choose_target(arguments_text(arguments, "--gpu", NULL), arguments_text(arguments, "--device", NULL),
+                           &task->target, error))
+        return false;
+    Error cause;
+    if (task->target.measured && !gpu_find_rates(&task->target.hardware, &cause))
+        fprintf(stderr, "whet: %s\n", cause.message);
+    return true;
 }
 
 bool task_choose_sizes(const Arguments *arguments, Task *task, Error *error) {

@@ -87,6 +87,12 @@ add_library(whet_toolkit INTERFACE)
 target_include_directories(whet_toolkit SYSTEM INTERFACE ${WHET_CUDA_INCLUDE} ${cupti_include})
 target_compile_definitions(whet_toolkit INTERFACE WHET_CUDA_INCLUDE="${WHET_CUDA_INCLUDE}"
                                                   WHET_CUPTI_LIBRARY="${toolkit_cupti}")
+# The Range Profiler came with CUDA 12.6 Update 2. Its headers are C, but for an unused `#include <string>`.
+if(EXISTS ${cupti_include}/cupti_range_profiler.h)
+    set(WHET_RANGE_PROFILER ON)
+    file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/cupti_as_c/string CONTENT "")
+    target_include_directories(whet_toolkit SYSTEM INTERFACE ${CMAKE_BINARY_DIR}/cupti_as_c)
+endif()
 # NVRTC opens its builtins by name, and our run path does not apply to that search. Linked here, they are already loaded.
 target_link_libraries(whet_toolkit INTERFACE ${toolkit_nvrtc} ${toolkit_nvjitlink}
                       -Wl,--push-state,--no-as-needed ${toolkit_builtins} -Wl,--pop-state)

@@ -24,8 +24,10 @@ static void report_kernels(const Binary *binary, Verdict *verdict) {
         if (!binary->module->functions[i].is_kernel) continue;
         const Resources *resources = &binary->resources[i];
         KernelReport *report = &verdict->kernels[verdict->kernel_count++];
-        *report = (KernelReport){"", resources->registers, resources->spill_bytes, resources->stack_bytes,
-                                 resources->shared_bytes, 0};
+        *report = (KernelReport){.registers = resources->registers,
+                                 .spill_bytes = resources->spill_bytes,
+                                 .stack_bytes = resources->stack_bytes,
+                                 .shared_bytes = resources->shared_bytes};
         ptx_plain_name(binary->module->functions[i].name, report->name, sizeof report->name);
     }
 }
@@ -170,6 +172,31 @@ static bool fall_back(Evaluation *evaluation) {
     return passed;
 }
 
+/* `metrics` has an item for each function, and the verdict one for each kernel. */
+static void report_metrics(const PtxModule *module, const Metrics *metrics, Verdict *verdict) {
+    for (size_t i = 0, kernel = 0; metrics && i < module->function_count && kernel < verdict->kernel_count; i++) {
+        if (!module->functions[i].is_kernel) continue;
+        if (metrics[i].source != METRICS_NONE) verdict->kernels[kernel].metrics = metrics[i];
+        kernel++;
+    }
+}
+
+/* It checks nothing, so it is not among the STAGES, and cannot add a finding. */
+static void read_counters(Evaluation *evaluation) {
+    Audit *audit = &evaluation->audit;
+    const Request *request = audit->request;
+    const char *wanted = getenv(EVALUATE_COUNTERS_VARIABLE);
+    if (!has_gpu(evaluation) || !is_full(evaluation) || (wanted && string_equals(wanted, "0"))) return;
+    if (request->on_stage) request->on_stage(request->context, EVALUATE_COUNTERS_STAGE, true, audit->verdict);
+    Metrics *metrics = memory_new(audit->candidate->module->function_count, sizeof *metrics);
+    Error error;
+    if (measure_counters(audit, evaluation->gpu, metrics, &error))
+        report_metrics(audit->candidate->module, metrics, audit->verdict);
+    else
+        snprintf(audit->verdict->counters_note, sizeof audit->verdict->counters_note, "%.511s", error.message);
+    free(metrics);
+}
+
 static void judge(Evaluation *evaluation) {
     Verdict *verdict = evaluation->audit.verdict;
     if (!run_stages(evaluation, STAGES, COUNT_OF(STAGES)) && !(can_fall_back(evaluation) && fall_back(evaluation)))
@@ -178,6 +205,8 @@ static void judge(Evaluation *evaluation) {
     verdict->time_us = fmax(evaluation->time_us, evaluation->limit_us);
     /* Verified work can beat the usual floor by staying in L2, or by building fp32 products on tensor cores. */
     if (verdict->time_us < verdict->floor_us) verdict->floor_us = evaluation->limit_us;
+    report_metrics(evaluation->audit.candidate->module, evaluation->profile.metrics, verdict);
+    read_counters(evaluation);
 }
 
 static void begin_verdict(const Request *request, Verdict *verdict) {

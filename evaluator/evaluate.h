@@ -9,6 +9,11 @@
 
 enum { EVALUATE_MAX_SOURCE_BYTES = 1 << 20 };
 
+/* The last stage, which starts once the verdict is final. Whatever ends it early costs only the GPU's counters. */
+#define EVALUATE_COUNTERS_STAGE "counters"
+/* Set to 0, this skips that stage. */
+#define EVALUATE_COUNTERS_VARIABLE "WHET_COUNTERS"
+
 typedef struct {
     const Problem *problem;
     const char *source; /* NULL to audit the problem itself (audit/too_easy.h) */
@@ -16,8 +21,8 @@ typedef struct {
     Sizes sizes; /* the timed size */
     Allowance allowance;
     bool quick;
-    uint64_t seed; /* for inputs and check sizes */
-    int threads;   /* for the emulator; at least 1 */
+    uint64_t seed;     /* for inputs and check sizes */
+    int threads;       /* for the emulator; at least 1 */
     const char *rival; /* optional: the source of an ok candidate to time this one against, on a GPU */
     /* Optional: work done beforehand, for this problem, allowance and target. It changes no verdict. */
     Binary *oracle;

@@ -60,6 +60,7 @@ static void write_kernels(const Verdict *verdict, cJSON *array) {
         cJSON_AddNumberToObject(item, "spill_bytes", kernel->spill_bytes);
         cJSON_AddNumberToObject(item, "stack_bytes", kernel->stack_bytes);
         cJSON_AddNumberToObject(item, "shared_bytes", kernel->shared_bytes);
+        metrics_write(&kernel->metrics, item);
         if (kernel->us && verdict->time_source == TIME_MEASURED)
             cJSON_AddNumberToObject(item, "us", to_nanosecond(kernel->us));
     }
@@ -107,6 +108,7 @@ cJSON *verdict_to_json(const Verdict *verdict) {
     cJSON_AddStringToObject(json, "allow", allowance_name(verdict->allowance));
     write_names(verdict->checks, cJSON_AddArrayToObject(json, "checks"));
     write_kernels(verdict, cJSON_AddArrayToObject(json, "kernels"));
+    if (verdict->counters_note[0]) cJSON_AddStringToObject(json, "counters_note", verdict->counters_note);
     if (verdict->loose_check.ran) write_loose_check(verdict, cJSON_AddObjectToObject(json, "loose_check"));
     return json;
 }
@@ -134,6 +136,7 @@ static void read_kernels(const cJSON *array, Verdict *verdict) {
         kernel->spill_bytes = (int)json_number(item, "spill_bytes", 0);
         kernel->stack_bytes = (int)json_number(item, "stack_bytes", 0);
         kernel->shared_bytes = (int)json_number(item, "shared_bytes", 0);
+        kernel->metrics = metrics_read(item);
         kernel->us = json_number(item, "us", 0);
     }
 }
@@ -164,6 +167,7 @@ bool verdict_from_json(const cJSON *json, Verdict *verdict, Error *error) {
     read_names(json_get(json, "checks"), verdict->checks, sizeof verdict->checks);
     read_loose_check(json_get(json, "loose_check"), verdict);
     read_kernels(json_get(json, "kernels"), verdict);
+    COPY_MEMBER(verdict->counters_note, json, "counters_note");
 
     const cJSON *time = json_get(json, "time");
     for (TimeSource source = TIME_MODELLED; source <= TIME_MEASURED; source++)
@@ -218,5 +222,6 @@ void verdict_describe(const Verdict *verdict, const char *source, Text *text) {
                     kernel->name, kernel->registers, kernel->spill_bytes, kernel->stack_bytes, kernel->shared_bytes);
         if (kernel->us && verdict->time_source == TIME_MEASURED) text_printf(text, "; %.1f us measured", kernel->us);
         text_append(text, "\n");
+        metrics_describe(&kernel->metrics, text);
     }
 }

@@ -4,6 +4,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "evaluator/fault.h"
+#include "evaluator/metrics.h"
 #include "evaluator/timing.h"
 #include "problems/allowance.h"
 
@@ -15,7 +16,8 @@ typedef enum { TIME_NONE, TIME_MODELLED, TIME_MEASURED } TimeSource;
 typedef struct {
     char name[96];
     int registers, spill_bytes, stack_bytes, shared_bytes;
-    double us; /* measured, over all of its launches in a call; 0 if it is not known */
+    double us;       /* measured, over all of its launches in a call; 0 if it is not known */
+    Metrics metrics; /* of its largest launch at the timed size */
 } KernelReport;
 
 typedef struct {
@@ -39,6 +41,7 @@ typedef struct {
 
     KernelReport kernels[VERDICT_MAX_KERNELS];
     size_t kernel_count;
+    char counters_note[512]; /* why the GPU's counters, if they were asked for, are missing */
 
     /* Only in the verdict on a problem: what passes a KernelBench-style check. */
     struct {

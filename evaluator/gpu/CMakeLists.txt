@@ -1,1 +1,8 @@
-target_sources(whet_evaluator PRIVATE card.c choose.c claim.c device.c driver.c gpu.c guards.c monitor.c identity.c launch.c library.c lock.c relocate.c timing.c trace.c)
+target_sources(whet_evaluator PRIVATE card.c choose.c claim.c device.c driver.c gpu.c guards.c monitor.c identity.c launch.c library.c lock.c
+               rates.c relocate.c timing.c trace.c)
+
+if(WHET_RANGE_PROFILER)
+    target_sources(whet_evaluator PRIVATE metric_set.c profiler_api.c range_profiler.c)
+else()
+    target_sources(whet_evaluator PRIVATE range_profiler_absent.c)
+endif()

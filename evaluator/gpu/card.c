@@ -1,8 +1,11 @@
 /* Finding the card, and reading its profile from the driver. */
 #include "evaluator/gpu/context.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -39,13 +42,31 @@ static bool read_attributes(const Driver *driver, CUdevice card, Hardware *hardw
     return true;
 }
 
+/* The API gives only the CUDA version, but libcuda.so.1 is a link to a file that is named for the driver's own. */
+static bool read_identity(const Driver *driver, CUdevice card, Hardware *hardware, Error *error) {
+    CUuuid uuid;
+    int version = 0;
+    CUresult result = driver->cuDeviceGetUuid(&uuid, card);
+    if (result == CUDA_SUCCESS) result = driver->cuDriverGetVersion(&version);
+    if (!driver_require(driver, result, "read the GPU's UUID", error)) return false;
+    Dl_info place;
+    char *file = dladdr((void *)driver->cuInit, &place) ? realpath(place.dli_fname, NULL) : NULL;
+    Text text = {0};
+    for (size_t i = 0; i < sizeof uuid.bytes; i++) text_printf(&text, "%02x", (unsigned char)uuid.bytes[i]);
+    snprintf(hardware->identity, sizeof hardware->identity, "%s CUDA %d %s", text_string(&text), version,
+             file ? basename(file) : "");
+    text_free(&text);
+    free(file);
+    return true;
+}
+
 static bool read_hardware(const Driver *driver, CUdevice card, Hardware *hardware, Error *error) {
     *hardware = (Hardware){0};
     size_t bytes = 0;
     CUresult result = driver->cuDeviceGetName(hardware->name, sizeof hardware->name - 1, card);
     if (result == CUDA_SUCCESS) result = driver->cuDeviceTotalMem(&bytes, card);
     if (!driver_require(driver, result, "read the GPU's name and size", error)) return false;
-    if (!read_attributes(driver, card, hardware, error)) return false;
+    if (!read_attributes(driver, card, hardware, error) || !read_identity(driver, card, hardware, error)) return false;
     if (hardware->major * 10 + hardware->minor < 75)
         return error_set(error, "the %s has compute capability %d.%d, and whet needs 7.5 or later", hardware->name,
                          hardware->major, hardware->minor);
@@ -70,29 +91,28 @@ typedef struct {
     Error error;
 } Probe;
 
-static _Noreturn void probe_in_child(Probe *probe) {
+static _Noreturn void probe_in_child(CardQuestion *ask, Probe *probe) {
     signal(SIGALRM, SIG_DFL);
     alarm(PROBE_SECONDS);
-    Gpu gpu = {0};
-    Error error = {0};
-    GpuStatus status = card_find(&gpu, &error);
-    *probe = (Probe){status, gpu.hardware, error};
+    Probe answer = {0};
+    answer.status = ask(&answer.hardware, &answer.error);
+    *probe = answer;
     _exit(0);
 }
 
-static void run_probe(Probe *probe) {
+static void run_probe(CardQuestion *ask, Probe *probe) {
     probe->status = GPU_UNUSABLE;
     error_write(&probe->error, "the NVIDIA driver crashed or hung while starting; check it with nvidia-smi");
     pid_t child = fork();
-    if (child == 0) probe_in_child(probe);
+    if (child == 0) probe_in_child(ask, probe);
     if (child < 0) error_write(&probe->error, "could not start a process to look for a GPU: %s", strerror(errno));
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
 }
 
-GpuStatus gpu_probe(Hardware *hardware, Error *error) {
+GpuStatus card_ask_child(CardQuestion *ask, Hardware *hardware, Error *error) {
     Probe *probe = mmap(NULL, sizeof *probe, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (probe == MAP_FAILED) memory_exhausted();
-    run_probe(probe);
+    run_probe(ask, probe);
     GpuStatus status = probe->status;
     if (status == GPU_READY)
         *hardware = probe->hardware;
@@ -101,6 +121,15 @@ GpuStatus gpu_probe(Hardware *hardware, Error *error) {
     munmap(probe, sizeof *probe);
     return status;
 }
+
+static GpuStatus describe_card(Hardware *hardware, Error *error) {
+    Gpu gpu = {0};
+    GpuStatus status = card_find(&gpu, error);
+    *hardware = gpu.hardware;
+    return status;
+}
+
+GpuStatus gpu_probe(Hardware *hardware, Error *error) { return card_ask_child(describe_card, hardware, error); }
 
 bool gpu_probe_cupti(unsigned *version, Error *error) {
     Trace trace = {0};

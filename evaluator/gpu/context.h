@@ -29,6 +29,12 @@ GpuStatus card_find(Gpu *gpu, Error *error);
 /* After card_find: sets `card`, `lock` and `context`. */
 bool card_claim(Gpu *gpu, GpuWaiting *on_wait, void *context, Error *error);
 
+/* Runs `ask` in a child process, which may use the GPU, and may crash or hang, with no harm to this one. */
+typedef GpuStatus CardQuestion(Hardware *hardware, Error *error);
+GpuStatus card_ask_child(CardQuestion *ask, Hardware *hardware, Error *error);
+
+bool gpu_flush_l2(Gpu *gpu, Fault *fault);
+
 /* Lets the stream go, and waits until it is empty. */
 CUresult gpu_wait(Gpu *gpu);
 

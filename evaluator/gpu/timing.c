@@ -25,7 +25,7 @@ static bool hold_stream(Gpu *gpu, Fault *fault) {
 }
 
 /* Writes twice the cache's size, since its replacement policy is not strictly least-recently-used. */
-static bool flush_l2(Gpu *gpu, Fault *fault) {
+bool gpu_flush_l2(Gpu *gpu, Fault *fault) {
     const Driver *driver = &gpu->driver;
     size_t bytes = 2 * (size_t)gpu->hardware.l2_bytes;
     CUresult result = gpu->evictor ? CUDA_SUCCESS : driver->cuMemAlloc(&gpu->evictor, bytes);
@@ -49,11 +49,13 @@ static bool issue_all(Device *device, const Plan *plan, Fault *fault) {
 }
 
 bool gpu_queue_plan(Device *device, const Plan *plan, Fault *fault) {
-    return issue_all(device, plan, fault) && (!count_steps(plan, STEP_FREE) || device->operations->synchronize(device, fault));
+    return issue_all(device, plan, fault) &&
+           (!count_steps(plan, STEP_FREE) || device->operations->synchronize(device, fault));
 }
 
 static bool mark(Gpu *gpu, size_t event, Fault *fault) {
-    return driver_judge(&gpu->driver, gpu->driver.cuEventRecord(gpu->events[event], gpu->stream), "record an event", fault);
+    return driver_judge(&gpu->driver, gpu->driver.cuEventRecord(gpu->events[event], gpu->stream), "record an event",
+                        fault);
 }
 
 /* A missing record could only make the time too short. With no plan, the records are thrown away. */
@@ -63,7 +65,8 @@ static bool read_trace(Gpu *gpu, const Plan *plan, GpuTime *time) {
     size_t launches = plan ? count_steps(plan, STEP_LAUNCH) : 0;
     bool whole = trace_take(&gpu->trace, &span, &gpu->untraced) &&
                  (!plan || (!span.lost && span.records && span.kernels.count == launches) ||
-                  error_set(&gpu->untraced, "CUPTI lost activity records (%zu dropped or without times; %zu of %zu kernels seen)",
+                  error_set(&gpu->untraced,
+                            "CUPTI lost activity records (%zu dropped or without times; %zu of %zu kernels seen)",
                             span.lost, span.kernels.count, launches));
     if (whole && plan) time->us = (double)(span.end - span.start) / 1e3;
     for (size_t step = 0, next = 0; whole && next < launches && time->step_us; step++) {
@@ -87,10 +90,11 @@ bool gpu_time_plan(Device *device, const Plan *plan, GpuTime *time, Fault *fault
     Gpu *gpu = gpu_of_device(device);
     if (count_steps(plan, STEP_ALLOCATE) + count_steps(plan, STEP_FREE) == plan->steps.count)
         return fault_set(fault, FAULT_UNWRITTEN_OUTPUT, 0, "solve gives the GPU no work at this size");
-    if (!flush_l2(gpu, fault)) return false;
+    if (!gpu_flush_l2(gpu, fault)) return false;
     read_trace(gpu, NULL, NULL);
     /* The guard bands are read only after the records are, since those copies make records too. */
     return hold_stream(gpu, fault) && mark(gpu, 0, fault) && issue_all(device, plan, fault) && mark(gpu, 1, fault) &&
            driver_judge(&gpu->driver, gpu_wait(gpu), "finish its work", fault) &&
-           (read_trace(gpu, plan, time) || read_events(gpu, time, fault)) && device->operations->synchronize(device, fault);
+           (read_trace(gpu, plan, time) || read_events(gpu, time, fault)) &&
+           device->operations->synchronize(device, fault);
 }

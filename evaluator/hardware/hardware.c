@@ -32,4 +32,8 @@ void hardware_describe(const Hardware *hardware, Text *text) {
                 HARDWARE_MAX_BLOCK_THREADS, HARDWARE_DEFAULT_SHARED_BYTES / 1024,
                 hardware->shared_per_block_optin / 1024);
     describe_peaks(hardware, text);
+    if (hardware->rates.copy_gbs <= 0) return;
+    text_append(text, "Measured on this card: ");
+    rates_describe(&hardware->rates, text);
+    text_append(text, ".\n");
 }

@@ -1,7 +1,7 @@
 /* What whet knows about a GPU model. Plain data. */
 #pragma once
 
-#include "common/error.h"
+#include "common/json.h"
 #include "common/text.h"
 
 #include <stdint.h>
@@ -15,9 +15,17 @@ enum {
     HARDWARE_DEFAULT_SHARED_BYTES = 48 * 1024, /* per block, without cudaFuncSetAttribute */
 };
 
+/* What whet's own small kernels reach on a real card. Other kernels may do better, so no limit rests on these. */
+typedef struct {
+    double copy_gbs; /* counting both reads and writes */
+    double fp32_tflops, fp64_tflops;
+    double fp16_tflops; /* by mma.sync, with fp32 accumulation */
+} Rates;
+
 typedef struct {
     char name[64];
-    int major, minor; /* compute capability */
+    char identity[128]; /* of a real card: its UUID and its driver. Empty in a built-in profile. */
+    int major, minor;   /* compute capability */
     int sms;
     double clock_mhz;
     double memory_bytes, dram_gbs, l2_bytes;
@@ -25,6 +33,7 @@ typedef struct {
     int max_threads_per_sm, max_blocks_per_sm;
     double fp32_tflops, fp64_tflops;
     double tf32_tflops, fp16_tflops, fp8_tflops; /* dense tensor rates with fp32 accumulation; 0 if absent */
+    Rates rates;                                 /* zeros unless they were measured */
 } Hardware;
 
 /* What a kernel takes from an SM. */
@@ -46,6 +55,12 @@ bool hardware_is_model(const Hardware *card, const char *name);
 /* Fills in the peaks that a driver does not report, by scaling those of the most similar profile to the card's SM
  * count and clock. */
 void hardware_derive_peaks(Hardware *card);
+
+/* The caller frees it with cJSON_Delete. */
+cJSON *rates_to_json(const Rates *rates);
+/* Takes that JSON, unless a rate is missing or absurd, and raises any peak that was beaten. It lowers none. */
+bool hardware_take_rates(Hardware *card, const cJSON *json);
+void rates_describe(const Rates *rates, Text *text);
 
 /* The architecture to compile for, as it follows "sm_": "80", or "90a". */
 void hardware_architecture(const Hardware *hardware, char name[static 8]);

@@ -6,3 +6,8 @@
 /* Checks and times the candidate, and gives the median. It fills the verdict's `timing` and its kernels' times, or adds
  * a finding. */
 bool measure_candidate(Audit *audit, Gpu *gpu, double *microseconds);
+
+/* The GPU's counters for a candidate that has been found right, from calls that are neither timed nor checked.
+ * `metrics` has an item for each of the module's functions, and those that are launched are filled. It adds no finding.
+ */
+bool measure_counters(const Audit *audit, Gpu *gpu, Metrics *metrics, Error *error);

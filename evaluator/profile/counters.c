@@ -223,6 +223,10 @@ static void count_global(Counters *counters, const Access *access) {
 
     Footprint *footprint = footprint_of(counters, &access->buffer->allocation);
     bool reads = access->kind == ACCESS_READ;
+    if (access->agent == AGENT_THREAD && access->kind != ACCESS_ATOMIC) {
+        counts[reads ? COUNT_LOADS : COUNT_STORES]++;
+        counts[reads ? COUNT_LOAD_SECTORS : COUNT_STORE_SECTORS] += count;
+    }
     *(reads ? &footprint->read : &footprint->written) += misses.fresh * SECTOR_BYTES;
     if (reads) footprint->read_again += misses.left_l2 * SECTOR_BYTES;
     double to_l2 = !reads || access->op->memory.bypasses_l1              ? count

@@ -19,9 +19,13 @@ typedef enum {
     COUNT_L1_CYCLES,     /* passes of global and local accesses */
     COUNT_SECTORS,       /* of 32 bytes, that global requests touch */
     COUNT_SECTORS_IDEAL, /* the same, were each request contiguous */
-    COUNT_L2_SECTORS,    /* reads that miss L1, and all writes */
-    COUNT_HOT_ATOMICS,   /* on the global address that most blocks update */
-    COUNT_CHAIN_CYCLES,  /* how long a block would take with an SM to itself and no limit on throughput */
+    COUNT_LOADS,         /* global requests of warps, but for atomics and bulk copies; and the sectors of those */
+    COUNT_LOAD_SECTORS,
+    COUNT_STORES,
+    COUNT_STORE_SECTORS,
+    COUNT_L2_SECTORS,   /* reads that miss L1, and all writes */
+    COUNT_HOT_ATOMICS,  /* on the global address that most blocks update */
+    COUNT_CHAIN_CYCLES, /* how long a block would take with an SM to itself and no limit on throughput */
     COUNT_KINDS,
 } CountKind;
 

@@ -1,5 +1,7 @@
 #include "evaluator/profile/model.h"
 
+#include "evaluator/emulator/geometry.h"
+
 #include <math.h>
 
 #define DRAM_EFFICIENCY 0.9 /* what a plain copy reaches */
@@ -12,6 +14,10 @@
 #define INT_WARPS 2.0
 #define SPECIAL_WARPS 0.5
 
+/* How far a real card's tensor cores can pass their published peak: its clock may boost a quarter beyond the rated
+ * one, and 8-bit operands, or fp16 accumulators on a GeForce, run twice as fast. */
+#define TENSOR_HEADROOM (1.25 * 2)
+
 #define ATOMIC_CYCLES 2.0 /* between updates of one address */
 
 const char *model_resource_name(Resource resource) {
@@ -23,8 +29,19 @@ const char *model_resource_name(Resource resource) {
     return NAMES[resource];
 }
 
+/* What a kernel can expect: the rates that were measured, or else the peaks. From compute capability 9.0 to 11.0,
+ * wgmma and its successor are far faster than the mma.sync that was measured. */
+static Rates expected_rates(const Hardware *hardware) {
+    Rates rates = hardware->rates;
+    if (rates.copy_gbs <= 0)
+        return (Rates){hardware->dram_gbs * DRAM_EFFICIENCY, hardware->fp32_tflops, hardware->fp64_tflops,
+                       hardware->fp16_tflops};
+    if (hardware->major >= 9 && hardware->major <= 11) rates.fp16_tflops = hardware->fp16_tflops;
+    return rates;
+}
+
 static double dram_us(const Hardware *hardware, double bytes) {
-    return bytes / (hardware->dram_gbs * 1e3 * DRAM_EFFICIENCY);
+    return bytes / (expected_rates(hardware).copy_gbs * 1e3);
 }
 
 /* L2 is taken to catch whatever two blocks share. */
@@ -59,6 +76,7 @@ Estimate model_launch(const Hardware *hardware, const Launch *launch, const Reso
     double l2_bytes = 32 * counts[COUNT_L2_SECTORS];
     double waves = fmax(1, blocks / launch->resident_blocks);
 
+    Rates rates = expected_rates(hardware);
     Estimate estimate = {0};
     double *needs = estimate.needs;
     needs[RESOURCE_DRAM] = dram_us(hardware, dram_bytes(hardware, counters));
@@ -66,18 +84,41 @@ Estimate model_launch(const Hardware *hardware, const Launch *launch, const Reso
     /* L1 and shared memory are one array, so the larger takes the time of both. */
     needs[l1 > shared ? RESOURCE_L1 : RESOURCE_SHARED] = cycle * share * (l1 + shared);
     double issue = cycle * share * (counts[COUNT_ISSUED] + spills) / ISSUE_WIDTH;
-    double pipes =
-        fmax(cycle * share * fmax(counts[COUNT_INT] / INT_WARPS, counts[COUNT_SPECIAL] / SPECIAL_WARPS),
-             busy * 2 * LANES * 1e-6 *
-                 fmax(counts[COUNT_FP32] / hardware->fp32_tflops, counts[COUNT_FP64] / hardware->fp64_tflops));
+    double pipes = fmax(cycle * share * fmax(counts[COUNT_INT] / INT_WARPS, counts[COUNT_SPECIAL] / SPECIAL_WARPS),
+                        busy * 2 * LANES * 1e-6 *
+                            fmax(counts[COUNT_FP32] / rates.fp32_tflops, counts[COUNT_FP64] / rates.fp64_tflops));
     /* Likewise, a pipe is busy only with instructions that were issued. */
     needs[pipes > issue ? RESOURCE_PIPES : RESOURCE_ISSUE] = fmax(pipes, issue);
-    needs[RESOURCE_TENSOR] = busy * counts[COUNT_TENSOR_FLOPS] / (hardware->fp16_tflops * 1e6);
+    needs[RESOURCE_TENSOR] = busy * counts[COUNT_TENSOR_FLOPS] / (rates.fp16_tflops * 1e6);
     needs[RESOURCE_ATOMICS] = cycle * ATOMIC_CYCLES * counts[COUNT_HOT_ATOMICS];
     needs[RESOURCE_LATENCY] = cycle * fmax(counters->longest_chain, waves * counts[COUNT_CHAIN_CYCLES] / blocks);
     needs[RESOURCE_LAUNCHES] = LAUNCH_US;
     estimate.us = combine(needs);
     return estimate;
+}
+
+/* As on a GPU, a write is a hit in L2. A ratio with nothing to divide by comes out as NaN, and so is left unknown. */
+Metrics model_metrics(const Hardware *hardware, const Launch *launch, const Counters *counters,
+                      const Estimate *estimate) {
+    const double *counts = counters->counts;
+    double bytes = dram_bytes(hardware, counters), read = bytes;
+    for (size_t i = 0; i < counters->footprints.count; i++)
+        read -= fmin(counters->footprints.items[i].written, (double)counters->footprints.items[i].size);
+    double blocks = (double)counters->blocks;
+    double per_sm = fmin(blocks, launch->resident_blocks) / fmin(fmin(blocks, launch->resident_blocks), hardware->sms);
+    double misses = read / (32 * counts[COUNT_L2_SECTORS]);
+
+    Metrics metrics = metrics_new(METRICS_EMULATED);
+    double *values = metrics.values;
+    values[METRIC_DRAM_BYTES] = round(bytes);
+    values[METRIC_L2_HIT_PERCENT] = misses > 1 ? 0 : 100 * (1 - misses);
+    values[METRIC_SECTORS_PER_LOAD] = counts[COUNT_LOAD_SECTORS] / counts[COUNT_LOADS];
+    values[METRIC_SECTORS_PER_STORE] = counts[COUNT_STORE_SECTORS] / counts[COUNT_STORES];
+    values[METRIC_BANK_CONFLICTS] = round(fmax(0, counts[COUNT_SHARED_CYCLES] - counts[COUNT_SHARED_IDEAL]));
+    values[METRIC_OCCUPANCY_PERCENT] =
+        100 * per_sm * ceil(launch_threads(launch) / (double)LANES) * LANES / hardware->max_threads_per_sm;
+    values[METRIC_TENSOR_PERCENT] = 100 * estimate->needs[RESOURCE_TENSOR] / (estimate->us - LAUNCH_US);
+    return metrics;
 }
 
 Estimate model_transfer(const Hardware *hardware, const Step *step) {
@@ -104,6 +145,7 @@ double model_floor_us(const Hardware *hardware, const Problem *problem, const Si
 
 double model_limit_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes) {
     Work work = problem_work(problem, sizes);
+    double tensor_tflops = hardware->fp16_tflops * (hardware->identity[0] ? TENSOR_HEADROOM : 1);
     return fmax((work.bytes - hardware->l2_bytes) / (hardware->dram_gbs * 1e3),
-                work.matrix_flops / (hardware->fp16_tflops * 1e6));
+                work.matrix_flops / (tensor_tflops * 1e6));
 }

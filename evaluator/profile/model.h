@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evaluator/compile/binary.h"
+#include "evaluator/metrics.h"
 #include "evaluator/plan/plan.h"
 #include "evaluator/profile/counters.h"
 #include "problems/allowance.h"
@@ -36,6 +37,9 @@ typedef struct {
 /* `counters` are scaled to the whole launch. */
 Estimate model_launch(const Hardware *hardware, const Launch *launch, const Resources *resources,
                       const Program *program, const Counters *counters);
+/* The same launch as a GPU's counters would show it. The model knows nothing of stalls. */
+Metrics model_metrics(const Hardware *hardware, const Launch *launch, const Counters *counters,
+                      const Estimate *estimate);
 /* A memset or a copy. */
 Estimate model_transfer(const Hardware *hardware, const Step *step);
 

@@ -23,6 +23,7 @@ typedef struct {
     double slowest_us;
     bool partial;   /* a launch has left blocks out */
     uint64_t scale; /* of the sample */
+    const Step **largest;
 } Profiler;
 
 static Resource tightest(const Estimate *estimate) {
@@ -95,6 +96,9 @@ static bool profile_launch(Profiler *profiler, Device *device, const Step *step,
         Estimate estimate = model_launch(profiler->hardware, launch, resources,
                                          emulator_program(device, launch->kernel, fault), &counters);
         add_estimate(profiler->profile, &estimate);
+        size_t function = (size_t)(launch->kernel - profiler->binary->module->functions);
+        if (step == profiler->largest[function])
+            profiler->profile->metrics[function] = model_metrics(profiler->hardware, launch, &counters, &estimate);
         for (size_t i = 0; i < counters.footprints.count; i++) {
             const Footprint *footprint = &counters.footprints.items[i];
             note_touched(profiler, footprint->buffer, footprint->read, footprint->written);
@@ -107,7 +111,22 @@ static bool profile_launch(Profiler *profiler, Device *device, const Step *step,
     return ran;
 }
 
+static double all_threads(const Step *step) {
+    return step ? (double)launch_blocks(&step->launch) * launch_threads(&step->launch) : 0;
+}
+
+const Step **profile_largest_launches(const Plan *plan, const PtxModule *module) {
+    const Step **largest = memory_new(module->function_count, sizeof(const Step *));
+    for (const Step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++) {
+        if (step->kind != STEP_LAUNCH) continue;
+        const Step **slot = &largest[step->launch.kernel - module->functions];
+        if (all_threads(step) > all_threads(*slot)) *slot = step;
+    }
+    return largest;
+}
+
 static bool profile_plan(Profiler *profiler, const Plan *plan, Device *device, Fault *fault) {
+    profiler->largest = profile_largest_launches(plan, profiler->binary->module);
     uint64_t launches = 0;
     for (size_t i = 0; i < plan->steps.count; i++) launches += plan->steps.items[i].kind == STEP_LAUNCH;
     for (const Step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++) {
@@ -125,7 +144,7 @@ static bool profile_plan(Profiler *profiler, const Plan *plan, Device *device, F
 
 bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary *binary, const Hardware *hardware,
                        uint64_t seed, bool thorough, Profile *profile, Fault *fault) {
-    *profile = (Profile){0};
+    *profile = (Profile){.metrics = memory_new(binary->module->function_count, sizeof(Metrics))};
     EmulatorOptions options = {.threads = 1, .instruction_budget = MAX_SAMPLE_OPS, .sparse = true};
     Runner runner;
     Profiler profiler = {binary,
@@ -135,7 +154,8 @@ bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary 
                          memory_new(problem->tensor_count, sizeof(double)),
                          0,
                          false,
-                         thorough ? THOROUGH : 1};
+                         thorough ? THOROUGH : 1,
+                         NULL};
     Plan plan = {0};
     bool profiled =
         runner_open(&runner, problem, binary, hardware, emulator_open(binary->module, &options, fault), fault) &&
@@ -145,6 +165,7 @@ bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary 
     for (size_t i = 0; profiled && i < problem->tensor_count; i++)
         profile->coverage = fmin(profile->coverage, profiler.touched[i] / (double)runner.tensors[i].bytes);
     free(profiler.touched);
+    free(profiler.largest);
     plan_free(&plan);
     runner_close(&runner);
     profile->bottleneck = tightest(&profile->total);
@@ -154,7 +175,10 @@ bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary 
     return profiled;
 }
 
-void profile_free(Profile *profile) { free(profile->launches.items); }
+void profile_free(Profile *profile) {
+    free(profile->launches.items);
+    free(profile->metrics);
+}
 
 double profile_ops(const Profile *profile) {
     double total = 0;

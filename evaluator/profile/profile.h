@@ -15,6 +15,7 @@ typedef struct {
     double flops;
     double coverage; /* the smallest share of an input that is read, or of an output that is written */
     LIST(LaunchCost) launches;
+    Metrics *metrics; /* for each of the module's functions: of its largest launch */
     Resource bottleneck;
     char summary[1024]; /* of the slowest launch */
 } Profile;
@@ -25,6 +26,10 @@ typedef struct {
 bool profile_candidate(const Problem *problem, const Sizes *sizes, const Binary *binary, const Hardware *hardware,
                        uint64_t seed, bool thorough, Profile *profile, Fault *fault);
 void profile_free(Profile *profile);
+
+/* For each of the module's functions: the first of its launches that have the most threads, or NULL. The caller frees
+ * the array. */
+const Step **profile_largest_launches(const Plan *plan, const PtxModule *module);
 
 /* What emulating would cost: the whole plan; and one block of a launch, by the plan's most similar launch, or 0. */
 double profile_ops(const Profile *profile);

@@ -44,6 +44,7 @@ char *job_encode(const Request *request) {
     if (request->source) cJSON_AddStringToObject(job, "source", request->source);
     cJSON_AddStringToObject(job, "gpu", request->target->hardware.name);
     cJSON_AddStringToObject(job, "device", request->target->measured ? "gpu" : "emulator");
+    if (request->target->measured) cJSON_AddItemToObject(job, "rates", rates_to_json(&request->target->hardware.rates));
     cJSON_AddStringToObject(job, "size", sizes);
     cJSON_AddStringToObject(job, "allow", allowance_name(request->allowance));
     cJSON_AddStringToObject(job, "tier", request->quick ? "quick" : "full");
@@ -145,6 +146,7 @@ static bool job_read(Job *job, Error *error) {
     *job = (Job){.json = read_json(error)};
     const cJSON *json = job->json;
     if (!json || !choose_target(json, &job->target, error)) return false;
+    hardware_take_rates(&job->target.hardware, json_get(json, "rates"));
     job->problem = problem_parse(json_string(json, "problem", ""), error);
     if (!job->problem) return false;
     job->request = (Request){

@@ -156,7 +156,12 @@ static bool conclude(const Worker *worker, const Report *report, Verdict *verdic
     if (!verdict_from_json(json_get(report->stage, "verdict"), verdict, &unread)) *verdict = worker->blank;
     Fault fault;
     explain_end(worker, report->stage, &fault);
-    verdict_add_finding(verdict, &fault);
+    if (verdict->time_source != TIME_NONE &&
+        string_equals(json_string(report->stage, "stage", ""), EVALUATE_COUNTERS_STAGE))
+        snprintf(verdict->counters_note, sizeof verdict->counters_note,
+                 "%.400s; " EVALUATE_COUNTERS_VARIABLE "=0 skips that stage", fault.message);
+    else
+        verdict_add_finding(verdict, &fault);
     return true;
 }
 

@@ -1,5 +1,8 @@
 whet_test(hardware whet_evaluator)
 whet_test(symbols whet_evaluator)
+if(WHET_RANGE_PROFILER)
+    whet_test(metric_set whet_evaluator)
+endif()
 
 # The stand-in driver and CUPTI (stand_in/stand_in.h), found through LD_LIBRARY_PATH under the real ones' names.
 # Each holds a private copy of the code that it uses from whet.
@@ -21,6 +24,10 @@ whet_stand_in(cupti ${cuda_major} stand_in/cupti.c)
 whet_stand_in(nvidia-ml 1 stand_in/nvml.c)
 target_link_libraries(stand_in_nvidia-ml PRIVATE stand_in_cuda whet_common)
 add_dependencies(stand_in_cupti stand_in_nvidia-ml)
+target_sources(stand_in_cuda PRIVATE stand_in/counting.c)
+if(WHET_RANGE_PROFILER)
+    target_sources(stand_in_cupti PRIVATE stand_in/profiler.c stand_in/profiler_host.c)
+endif()
 target_link_libraries(stand_in_cuda PRIVATE whet_evaluator)
 target_link_libraries(stand_in_cupti PRIVATE stand_in_cuda whet_common)
 
@@ -31,20 +38,22 @@ foreach(target whet_common whet_evaluator ${emulator_parts})
     target_compile_options(${target} PRIVATE -fno-semantic-interposition)
 endforeach()
 
-foreach(name choose device timing eval rematch)
+foreach(name choose device timing eval rematch rates)
     whet_test(${name} whet_evaluator)
     add_dependencies(test_gpu_${name} stand_in_cupti)
     set_tests_properties(gpu.${name} PROPERTIES ENVIRONMENT_MODIFICATION
-                         "LD_LIBRARY_PATH=set:${stand_in_folder};CUDA_VISIBLE_DEVICES=unset:")
+                         "LD_LIBRARY_PATH=set:${stand_in_folder};CUDA_VISIBLE_DEVICES=unset:;XDG_CACHE_HOME=set:${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
 target_sources(test_gpu_device PRIVATE rig.c)
 target_sources(test_gpu_timing PRIVATE rig.c)
 target_compile_definitions(test_gpu_eval PRIVATE WHET_PROGRAM="$<TARGET_FILE:whet>")
 add_dependencies(test_gpu_eval whet)
 
-foreach(name unaudited measure)
+foreach(name unaudited measure counters)
     add_test(NAME gpu.${name} COMMAND ${WHET_PYTHON} -B -m unittest test_${name}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_property(TEST gpu.${name} PROPERTY ENVIRONMENT
                  PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli WHET=$<TARGET_FILE:whet> STAND_IN=${stand_in_folder})
 endforeach()
+set_property(TEST gpu.counters APPEND PROPERTY ENVIRONMENT
+             RANGE_PROFILER=${WHET_RANGE_PROFILER} CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)

@@ -73,6 +73,8 @@ static CUptiResult set_enabled(CUpti_ActivityKind kind, bool enabled) {
     return CUPTI_ERROR_INVALID_KIND;
 }
 
+bool stand_in_tracing(void) { return memchr(cupti.enabled, true, sizeof cupti.enabled) != NULL; }
+
 CUptiResult cuptiGetVersion(uint32_t *version) {
     *version = CUPTI_API_VERSION;
     return CUPTI_SUCCESS;

@@ -1,4 +1,5 @@
 /* Launches: checked as the driver's manual says, and run by the module's emulator. */
+#include "tests/gpu/stand_in/counting.h"
 #include "tests/gpu/stand_in/state.h"
 
 #include <stdio.h>
@@ -38,15 +39,18 @@ static bool reclaim_memory(CUmodule module, Fault *fault) {
 static CUresult run_kernel(const Operation *operation, Activity *activity) {
     CUmodule module = operation->function->module;
     Device *emulator = module->emulator;
+    activity->kind = ACTIVITY_KERNEL;
+    activity->end = activity->start + counting_rate_kernel_ns(emulator, &operation->launch);
+    if (activity->end > activity->start) return CUDA_SUCCESS;
     Fault fault;
-    if (!lend_memory(module, &fault) || !emulator->operations->launch(emulator, &operation->launch, &fault) ||
+    if (!lend_memory(module, &fault) || !counting_launch(emulator, &operation->launch, &fault) ||
         !emulator->operations->synchronize(emulator, &fault) || !reclaim_memory(module, &fault)) {
         if (fault.kind == FAULT_OUT_OF_BOUNDS) return CUDA_ERROR_ILLEGAL_ADDRESS;
         fprintf(stderr, "stand-in driver: %s\n", fault.message);
         return CUDA_ERROR_LAUNCH_FAILED;
     }
-    activity->kind = ACTIVITY_KERNEL;
-    uint64_t time = volume(operation->launch.grid) * STAND_IN_BLOCK_NS * (stand_in_injects("slow") ? STAND_IN_SLOWNESS : 1);
+    uint64_t time =
+        volume(operation->launch.grid) * STAND_IN_BLOCK_NS * (stand_in_injects("slow") ? STAND_IN_SLOWNESS : 1);
     if (state.l2_cold) time += STAND_IN_COLD_NS;
     activity->end = activity->start + time + (stand_in_injects("noisy") ? random_below(&state.noise, time / 10) : 0);
     state.l2_cold = false;

@@ -1,4 +1,5 @@
 /* Device memory. Its pointers look like a real driver's and carry no tag, so only relocated addresses work. */
+#include "tests/gpu/stand_in/counting.h"
 #include "tests/gpu/stand_in/state.h"
 
 #include <stdlib.h>
@@ -90,7 +91,8 @@ static CUresult run_copy(const Operation *copy, Activity *activity) {
     for (size_t row = 0; row < rows->count; row++)
         memmove(block_bytes(copy->to + row * rows->to_pitch, rows->bytes),
                 block_bytes(copy->from + row * rows->from_pitch, rows->bytes), rows->bytes);
-    return finish(activity, ACTIVITY_COPY, STAND_IN_COPY_NS);
+    uint64_t streaming = 2 * rows->count * rows->bytes / STAND_IN_COPY_GBS;
+    return finish(activity, ACTIVITY_COPY, streaming > STAND_IN_COPY_NS ? streaming : STAND_IN_COPY_NS);
 }
 
 static CUresult run_upload(const Operation *copy, Activity *activity) {

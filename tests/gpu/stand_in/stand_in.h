@@ -39,5 +39,10 @@ enum { STAND_IN_WATTS = 300 };
 /* With "slow", a block takes this many times as long. With "noisy", a kernel takes up to a tenth longer, at random. */
 enum { STAND_IN_SLOWNESS = 100000 };
 
+/* Whether anything is queued on the stream. */
+bool stand_in_has_work(void);
+/* Whether the stand-in CUPTI has any kind of activity enabled. */
+bool stand_in_tracing(void);
+
 bool stand_in_injects(const char *fault);
 _Noreturn void stand_in_misuse(const char *format, ...) PRINTF_LIKE(1);

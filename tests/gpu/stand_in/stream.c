@@ -7,6 +7,8 @@ void stand_in_listen(void (*new_listener)(Activity activity)) { listener = new_l
 
 uint64_t stand_in_busy_ns(void) { return state.busy_ns; }
 
+bool stand_in_has_work(void) { return state.queue.count > 0; }
+
 void stream_check(CUstream stream) {
     if (!state.has_stream || stream != (CUstream)&state.queue) stand_in_misuse("work on a stream that was not created");
 }
