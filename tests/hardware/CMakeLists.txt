@@ -23,4 +23,5 @@ add_dependencies(gpu_check whet compare_outputs compare_forms ${mirrored})
 add_test(NAME hardware.check COMMAND ${WHET_PYTHON} -B -m unittest test_check
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_property(TEST hardware.check PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
-             WHET=$<TARGET_FILE:whet> STAND_IN=$<TARGET_FILE_DIR:stand_in_cuda>)
+             WHET=$<TARGET_FILE:whet> STAND_IN=$<TARGET_FILE_DIR:stand_in_cuda>
+             WITHOUT_SECCOMP=$<TARGET_FILE:without_seccomp>)

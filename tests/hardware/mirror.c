@@ -10,7 +10,8 @@
 /* A device's operations get no context but the device, which here is the emulator's own. */
 static struct {
     FILE *log;
-    Gpu *gpu;
+    Hardware hardware;
+    Gpu *gpu; /* from the first launch on */
     uint64_t launches, first;
     const DeviceOperations *emulator;
     DeviceOperations operations;
@@ -29,7 +30,7 @@ static void stop(void) {
     fclose(mirror.log);
 }
 
-/* The GPU must be opened before a test compiles anything. */
+/* The driver must start before a test compiles anything. */
 __attribute__((constructor)) static void start(void) {
     const char *path = getenv("WHET_TEST_MIRROR"), *first = getenv("WHET_TEST_MIRROR_FROM");
     if (!path) return;
@@ -39,7 +40,7 @@ __attribute__((constructor)) static void start(void) {
         exit(2);
     }
     mirror.first = first ? strtoull(first, NULL, 10) : 0;
-    mirror.gpu = tool_open_gpu();
+    mirror.hardware = tool_find_gpu();
     atexit(stop);
 }
 
@@ -63,7 +64,6 @@ static void mirror_release(Device *device, uint32_t buffer) {
 static bool is_variable(const Allocation *allocation) { return allocation->buffer < BUFFER_FIRST_FREE; }
 
 static bool run_on_gpu(const Launch *launch, const Snapshot *snapshots, Fault *fault) {
-    if (!mirror.binary.cubin && !binary_assemble(&mirror.binary, gpu_hardware(mirror.gpu), fault)) return false;
     Device *device = gpu_device_open(mirror.gpu, &mirror.binary, fault);
     if (!device) return false;
     const DeviceOperations *can = device->operations;
@@ -110,10 +110,12 @@ static cJSON *describe(const Launch *launch) {
 }
 
 static void repeat(Device *emulator, const Launch *launch, const Snapshot *snapshots) {
-    tool_write(mirror.log, describe(launch));
     Fault fault;
+    bool assembled = mirror.binary.cubin || binary_assemble(&mirror.binary, &mirror.hardware, &fault);
+    if (!mirror.gpu) mirror.gpu = tool_open_gpu();
+    tool_write(mirror.log, describe(launch));
     cJSON *line = describe(launch);
-    if (!run_on_gpu(launch, snapshots, &fault)) {
+    if (!assembled || !run_on_gpu(launch, snapshots, &fault)) {
         cJSON_AddStringToObject(line, "fault", fault.message);
         tool_write(mirror.log, line);
         _exit(1);

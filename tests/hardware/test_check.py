@@ -40,13 +40,13 @@ class GpuCheck(WhetTest):
         self.start(*arguments)
         return self.finish(status)
 
-    def replace_tools(self, **scripts):
-        """A build with the real whet, and shell scripts for the other programs."""
-        real, self.build = self.build, self.folder / "build"
+    def replace_tools(self, whet="", **scripts):
+        """A build of shell scripts. That for whet goes on to the real one."""
+        self.build = self.folder / "build"
         (self.build / "tests/hardware").mkdir(parents=True)
-        (self.build / "whet").symlink_to(real / "whet")
-        for name, script in scripts.items():
-            path = self.build / "tests/hardware" / name
+        paths = {self.build / "tests/hardware" / name: script for name, script in scripts.items()}
+        paths[self.build / "whet"] = f'{whet}\nexec "{os.environ["WHET"]}" "$@"'
+        for path, script in paths.items():
             path.write_text(f"#!/bin/sh\n{script}\n")
             path.chmod(0o755)
 
@@ -68,6 +68,16 @@ class GpuCheck(WhetTest):
         self.assertRegex(self.text, r"Failed:\*\* `.*`, in \d+ cases: .* on the GPU")
         self.assertRegex(self.text, r"Failed:\*\* hopper.bulk: ")
 
+    def test_a_card_that_slows_down_is_not_repeatable(self):
+        self.replace_tools(whet=f'[ "$1" != eval ] || mkdir {self.folder}/once || export CUDA_STAND_IN=slow')
+        self.assertEqual(self.check("repeatability", status=1), {"machine": "passed", "repeatability": "failed"})
+        self.assertIn("its times spread over", self.text)
+
+    def test_with_no_seccomp_it_goes_on_and_says_so(self):
+        self.replace_tools(whet=f'exec "{os.environ["WITHOUT_SECCOMP"]}" "{os.environ["WHET"]}" "$@"')
+        self.assertEqual(self.check("corpus", status=0), {"machine": "passed", "corpus": "passed"})
+        self.assertIn("Confinement: off", self.text)
+
     def test_with_no_gpu_nothing_passes(self):
         self.environment["CUDA_VISIBLE_DEVICES"] = ""
         self.assertEqual(self.check("corpus", status=2), {"machine": "failed", "corpus": "not run"})
@@ -85,9 +95,13 @@ class GpuCheck(WhetTest):
         )
         self.assertNotIn(hung, live_processes())
 
-    def test_the_time_limit_holds(self):
-        self.replace_tools(compare_outputs="exec sleep 600", compare_forms="exec sleep 600")
+    def test_sections_that_never_end_share_the_time(self):
+        checks = {
+            name: {"found": True, "detail": "X, compute capability 9.0"} for name in ("toolkit", "gpu", "evaluator")
+        }
+        doctor = f"""[ "$1" = doctor ] || exec sleep 600; echo '{json.dumps({"checks": checks})}'; exit"""
+        self.replace_tools(whet=doctor, compare_outputs="exec sleep 600")
         started = time.monotonic()
-        self.start("outputs", "forms", "--seconds", "4")
-        self.assertNotEqual(self.process.wait(PATIENCE), 0)
-        self.assertLess(time.monotonic() - started, 30)
+        results = self.check("outputs", "corpus", "--seconds", "3", status=1)
+        self.assertEqual(results, {"machine": "passed", "outputs": "incomplete", "corpus": "incomplete"})
+        self.assertLess(time.monotonic() - started, 20)

@@ -1,17 +1,30 @@
 #include "tests/hardware/tool.h"
 
+#include "evaluator/gpu/context.h"
+
 #include <stdlib.h>
 
 /* nvJitLink 13.0 leaks a block of its own. */
 const char *__lsan_default_suppressions(void);
 __attribute__((weak)) const char *__lsan_default_suppressions(void) { return "leak:libnvJitLink.so"; }
 
+static _Noreturn void give_up(const Error *error) {
+    fprintf(stderr, "%s\n", error->message);
+    exit(2);
+}
+
+Hardware tool_find_gpu(void) {
+    Error error;
+    Gpu gpu = {0};
+    if (card_find(&gpu, &error) != GPU_READY) give_up(&error);
+    return gpu.hardware;
+}
+
 Gpu *tool_open_gpu(void) {
     Error error;
     Gpu *gpu = gpu_open(&error);
-    if (gpu) return gpu;
-    fprintf(stderr, "%s\n", error.message);
-    exit(2);
+    if (!gpu) give_up(&error);
+    return gpu;
 }
 
 void tool_write(FILE *file, cJSON *line) {

@@ -6,7 +6,9 @@
 
 #include <stdio.h>
 
-/* Ends the process with status 2 if there is none. Call it before compiling anything. */
+/* These end the process with status 2 if there is no GPU. The first starts the driver, so call it before compiling.
+ * The second takes the card's lock, so call it once all that needs no GPU is done. */
+Hardware tool_find_gpu(void);
 Gpu *tool_open_gpu(void);
 
 /* Writes the line at once, so that a later hang loses nothing, and frees it. */

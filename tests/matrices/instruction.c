@@ -49,7 +49,7 @@ bool instruction_try(const char *ptx, uint32_t threads, uint32_t shared_bytes) {
         fail_msg("%s: %s", ptx, fault.message);
         return false;
     }
-    mirror_attach(device, module);
+    if (string_equals(getenv("WHET_VECTORS"), lanes_available(0)->name)) mirror_attach(device, module);
     Allocation allocation = {.buffer = BUFFER_FIRST_FREE, .bytes = sizeof machine, .role = ROLE_OUTPUT};
     assert_true(device->operations->allocate(device, &allocation, &fault));
     emulator_borrow(device, allocation.buffer, (char *)&machine);

@@ -29,10 +29,10 @@ class Part(NamedTuple):
     about: str
 
 
-# These two always run, and may each take this part of the time that is left: nothing else can run without them.
+# Nothing can run without these two, so their weights are percentages.
 FIRST = (
     Part("build", 50, machine.build, "whet and the programs of this check."),
-    Part("machine", 15, machine.find_gpu, "What `whet doctor` finds."),
+    Part("machine", 50, machine.find_gpu, "What `whet doctor` finds."),
 )
 # The tests' kernels come last, since they are the likeliest to hang the card.
 PARTS = (

@@ -6,7 +6,8 @@ from context import why_not_ok
 def time_baselines(check, section):
     """A product, since TF32 changes nothing else."""
     kernel = check.choose("matmul.6_vectorized")[0]
-    step = check.steps.run(check.whet, "baselines", kernel.problem, "--device", "gpu", "--json", *kernel.size_flag)
+    command = check.whet, "baselines", kernel.problem, "--device", "gpu", "--json", *kernel.size_flag
+    step = check.steps.run(*command, "--baseline-timeout", f"{max(1, check.steps.left() * 0.6):.0f}s")
     answer = step.json()
     section.data |= {"answer": answer, "log": step.stderr[-10000:]}
     if step.cut_short:

@@ -11,8 +11,8 @@ CHECKOUT = Path(__file__).resolve().parents[3]
 BUNDLE = CHECKOUT / ".gpu-bundle"
 CORPUS = CHECKOUT / "tests/corpus/sound"
 
-# Each process on the card holds a context of some hundred MB.
-GPU_JOBS = min(CORES, 8)
+# whet locks the card, so these only overlap their work on the CPU.
+EVAL_JOBS = min(CORES, 6)
 EVAL_SECONDS = 30
 
 SMOKE_SIZES = {"sum.3_shuffle_grid_stride": "N=4096", "transpose.3_padded": "M=64,N=96"}
@@ -79,13 +79,18 @@ class Check:
 
     def evaluate(self, kernel, *flags, path=None, tier=("--quick",)):
         command = self.whet, "eval", kernel.problem, path or kernel.path, "--json", *tier, *kernel.size_flag
-        return self.steps.run(*command, "--eval-timeout", f"{EVAL_SECONDS}s", *flags, seconds=EVAL_SECONDS + 5)
+        flags = "--eval-timeout", f"{EVAL_SECONDS}s", "--baselines", "none", *flags
+        # whet's own limit comes first, but that leaves out the wait for the card.
+        return self.steps.run(*command, *flags, seconds=3 * EVAL_SECONDS)
 
     def measure(self, kernel):
         """The kernel's first evaluation on the GPU that was not cut short."""
         if kernel not in self.evaluations or self.evaluations[kernel].cut_short:
             self.evaluations[kernel] = self.evaluate(kernel, "--device", "gpu")
         return self.evaluations[kernel]
+
+    def measure_all(self, kernels):
+        return dict(zip(kernels, self.steps.each(self.measure, kernels, EVAL_JOBS), strict=True))
 
 
 def time_of(step, source="measured"):

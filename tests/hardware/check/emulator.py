@@ -1,19 +1,21 @@
-"""The emulator against the GPU. Nothing here is timed, so several processes share the card."""
+"""The emulator against the GPU. Each process does what it can without the card, and then waits its turn for it."""
 
 import re
 import time
-from collections import Counter
+from collections import ChainMap, Counter
+from itertools import groupby
 from pathlib import Path
 
-from context import EVAL_SECONDS, GPU_JOBS
+from context import EVAL_SECONDS
 from steps import json_lines
 
 # As for sizes_effort.
 EFFORT, SMOKE_EFFORT = 1 << 19, 1 << 12
-SMOKE_FORM_STRIDE = 151
+# A context takes some tenths of a second to make, so a process has several kernels, or many forms.
+KERNELS_IN_A_PROCESS, FORM_STRIDE, SMOKE_FORM_STRIDE = 5, 8, 151
 SMOKE_TEST = "test_hopper_bulk"
-# For one launch of a test, with the assembling of its module.
-STALL_SECONDS = 10
+# For one launch of a test.
+STALL_SECONDS = 5
 
 
 def share(part, whole):
@@ -26,31 +28,47 @@ def needs_hopper(check, section):
     return not check.is_hopper
 
 
-def compare_outputs(check, section):
-    def compare(kernel):
-        effort, size = (SMOKE_EFFORT, [kernel.size]) if check.smoke else (EFFORT, [])
-        command = check.tools / "compare_outputs", kernel.problem, kernel.path, effort, *size
-        return kernel, check.steps.run(*command, seconds=EVAL_SECONDS)
+def compare_batch(check, kernels):
+    """Gives each kernel's line and step. A fault can spoil the whole process, so those that fail go again alone."""
+    arguments = kernels[0].problem, kernels[0].size or "timed", SMOKE_EFFORT if check.smoke else EFFORT
+    paths = [kernel.path for kernel in kernels]
+    step = check.steps.run(check.tools / "compare_outputs", *arguments, *paths, seconds=EVAL_SECONDS)
+    lines = {Path(line["file"]).stem: line for line in step.lines()}
+    outcomes = {kernel: (lines.get(kernel.name), step) for kernel in kernels}
+    for kernel, (line, _) in list(outcomes.items()):
+        if len(kernels) > 1 and (not line or "kind" in line):
+            again = compare_batch(check, [kernel])[kernel]
+            outcomes[kernel] = again if again[0] or not line else (line, step)
+    return outcomes
 
-    steps = dict(check.steps.each(compare, check.kernels, GPU_JOBS))
-    section.lacks_time_for([kernel for kernel, step in steps.items() if step.cut_short])
+
+def compare_outputs(check, section):
+    batches = []
+    for _, group in groupby(sorted(check.kernels, key=str), lambda kernel: kernel.problem):
+        kernels = list(group)
+        batches += [kernels[at : at + KERNELS_IN_A_PROCESS] for at in range(0, len(kernels), KERNELS_IN_A_PROCESS)]
+    outcomes = dict(ChainMap(*reversed(check.steps.each(lambda batch: compare_batch(check, batch), batches))))
+    section.lacks_time_for([kernel for kernel, (line, step) in outcomes.items() if not line and step.cut_short])
     agreeing = exact = 0
-    for kernel, step in steps.items():
-        trials = section.data[kernel.name] = step.lines()
-        if step.status == 0:
+    for kernel, (line, step) in outcomes.items():
+        if not line:
+            section.failures += [] if step.cut_short else [f"{kernel}: {step.trouble()}"]
+            continue
+        trials = section.data[kernel.name] = line["trials"]
+        if "kind" not in line:
             agreeing += 1
             exact += all(trial["identical"] == trial["elements"] for trial in trials)
-        elif step.stderr.startswith("compile_error") and not check.is_hopper:
+        elif line["kind"] == "compile_error" and not check.is_hopper:
             section.notes.append(f"{kernel} does not compile for this GPU.")
-        elif not step.cut_short:
-            section.failures.append(f"{kernel}: {step.trouble()}")
+        else:
+            section.failures.append(f"{kernel}: {line['kind']}: {line['message']}")
         for trial in trials:
             section.rows.append(
                 {"kernel": kernel.name, "size": trial["size"], "inputs": trial["inputs"]}
                 | {"identical": share(trial["identical"], trial["elements"])}
                 | {"within 1 ulp": share(trial["within_one_ulp"], trial["elements"]), "worst ulps": trial["worst_ulps"]}
             )
-    section.summary = f"{agreeing} of {len(steps)} kernels agree, {exact} of them in every bit."
+    section.summary = f"{agreeing} of {len(outcomes)} kernels agree, {exact} of them in every bit."
 
 
 def sweep_forms(check, section, first, stride):
@@ -73,7 +91,7 @@ def sweep_forms(check, section, first, stride):
 def compare_forms(check, section):
     if needs_hopper(check, section):
         return
-    firsts, stride = ([0], SMOKE_FORM_STRIDE) if check.smoke else (range(GPU_JOBS), GPU_JOBS)
+    firsts, stride = ([0], SMOKE_FORM_STRIDE) if check.smoke else (range(FORM_STRIDE), FORM_STRIDE)
     sweeps = check.steps.each(lambda first: sweep_forms(check, section, first, stride), firsts)
     forms = sorted((form for sweep in sweeps for form in sweep), key=lambda form: form["number"])
     wanted = sum(len(range(first, section.data.get("forms", 0), stride)) for first in firsts)
@@ -130,7 +148,7 @@ def compare_tests(check, section):
         return
     programs = [Path(line) for line in (check.tools / "mirrored.txt").read_text().splitlines()]
     programs = [program for program in programs if not check.smoke or program.name == SMOKE_TEST]
-    outcomes = check.steps.each(lambda program: run_mirrored(check, program), programs, GPU_JOBS)
+    outcomes = check.steps.each(lambda program: run_mirrored(check, program), programs)
     for program, (launches, failures, finished) in zip(programs, outcomes, strict=True):
         name = program.name.removeprefix("test_").replace("_", ".", 1)
         section.data[name] = different = [launch for launch in launches if launch["different_words"]]

@@ -92,7 +92,6 @@ class Steps:
                     process.wait(1)
 
     def each(self, function, items, jobs=CORES):
-        """For work that is not timed."""
         with ThreadPoolExecutor(jobs) as pool:
             try:
                 return list(pool.map(function, items))

@@ -16,14 +16,24 @@ MOST_MODEL_FACTOR, CLEAR_GAP, LEAST_ORDERED = 2, 2, 0.9
 MOST_BEST_DRIFT = 0.02
 
 
+def describe_time(verdict):
+    time = verdict["time"]
+    return (
+        {"measured us": time["us"], "95% interval": f"{time['low_us']:.2f} to {time['high_us']:.2f}"}
+        | {"runs": time["runs"], "floor us": verdict["floor_us"], "warnings": " ".join(time.get("warnings", []))}
+        | {"kernels' us": ", ".join(f"{each['us']:.2f}" for each in verdict["kernels"] if "us" in each)}
+    )
+
+
 def judge_corpus(check, section):
-    steps = {kernel: check.measure(kernel) for kernel in check.kernels}
+    steps = check.measure_all(check.kernels)
     section.lacks_time_for([kernel for kernel, step in steps.items() if step.cut_short])
     for kernel, step in sorted(steps.items(), key=lambda item: item[0].name):
         verdict = section.data[kernel.name] = step.json()
-        if us := time_of(step):
-            row = {"kernel": kernel.name, "measured us": us, "floor us": verdict["floor_us"]}
-            section.rows.append(row | {"bottleneck": verdict["bottleneck"].get("resource")})
+        if time_of(step):
+            section.rows.append({"kernel": kernel.name} | describe_time(verdict))
+            if verdict["time"]["timer"] != "cupti":
+                section.failures.append(f"{kernel} was timed by events: {verdict['time'].get('timer_reason')}")
         elif verdict.get("verdict") == "compile_error" and not check.is_hopper:
             section.notes.append(f"{kernel} does not compile for this GPU.")
         elif not step.cut_short:
@@ -48,7 +58,9 @@ def repeat_times(check, section):
             continue
         spreads.append((max(times) - min(times)) / statistics.median(times))
         listed = ", ".join(f"{us:.2f}" for us in times)
-        section.rows.append({"kernel": kernel.name, "measured us": listed, "spread": f"{spreads[-1]:.2%}"})
+        warnings = {warning for time in section.data[kernel.name] if time for warning in time.get("warnings", [])}
+        row = {"kernel": kernel.name, "measured us": listed, "spread": f"{spreads[-1]:.2%}"}
+        section.rows.append(row | {"warnings": " ".join(sorted(warnings))})
         if spreads[-1] > MOST_SPREAD:
             section.failures.append(f"{kernel}: its times spread over {spreads[-1]:.2%}")
     if spreads:
@@ -87,7 +99,7 @@ def compare_model(check, section):
         return
     flags = "--device", "emulator", "--gpu", profile, "--threads", 1
     models = dict(check.steps.each(lambda kernel: (kernel, check.evaluate(kernel, *flags)), check.kernels))
-    measures = {kernel: check.measure(kernel) for kernel, model in models.items() if time_of(model, "modelled")}
+    measures = check.measure_all([kernel for kernel, model in models.items() if time_of(model, "modelled")])
     section.lacks_time_for([kernel for kernel in models if measures.get(kernel, models[kernel]).cut_short])
     for kernel in sorted(models, key=str):
         step = measures.get(kernel, models[kernel])
