@@ -2,7 +2,7 @@
  * registers that they would under nvcc. */
 #include "common/memory.h"
 #include "common/text.h"
-#include "evaluator/compile/binary.h"
+#include "evaluator/compile/nvrtc.h"
 
 #include <nvJitLink.h>
 #include <stdio.h>
@@ -132,6 +132,9 @@ static bool assemble(Binary *binary, const Hardware *hardware, Fault *fault) {
                                      "CUDA toolkit",
                                      architecture);
     if (linker) nvJitLinkDestroy(&linker);
+    char *log = assembled && strstr(text, "setmaxnreg.") ? nvrtc_assemble_whole(text, target, binary) : NULL;
+    if (log) read_resources(binary, log);
+    free(log);
     free(text);
     return assembled;
 }

@@ -5,12 +5,8 @@
 #include "evaluator/compile/diagnostics.h"
 #include "evaluator/compile/headers.h"
 
-#include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* From this version, NVRTC starts the GPU's driver to find its cache. That would fail on a confined thread. */
-enum { FIRST_VERSION_WITH_CACHE = 12090 };
 
 typedef struct {
     const char *source;
@@ -20,7 +16,7 @@ typedef struct {
     char *ptx;
 } Compilation;
 
-static char *take_text(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+char *nvrtc_take_text(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
                        nvrtcResult (*get_text)(nvrtcProgram, char *)) {
     size_t size = 0;
     get_size(program, &size);
@@ -49,7 +45,7 @@ static nvrtcResult run_nvrtc(nvrtcProgram program, const Compilation *compilatio
     };
     LIST(const char *) options = {0};
     for (size_t i = 0; i < COUNT_OF(always); i++) LIST_APPEND(options, always[i]);
-    if (compile_toolkit_version() >= FIRST_VERSION_WITH_CACHE) LIST_APPEND(options, "-no-cache");
+    if (compile_toolkit_version() >= NVRTC_FIRST_VERSION_WITH_CACHE) LIST_APPEND(options, "-no-cache");
     if (precompiled) {
         snprintf(headers, sizeof headers, "-%s-pch=%s", precompiled->writable ? "create" : "use", precompiled->path);
         LIST_APPEND(options, headers);
@@ -68,9 +64,9 @@ static void run_compilation(void *context) {
     nvrtcResult result = nvrtcCreateProgram(&program, compilation->source, CANDIDATE_FILE, (int)headers.names.count,
                                             headers.texts.items, headers.names.items);
     if (result == NVRTC_SUCCESS) result = run_nvrtc(program, compilation);
-    char *ptx = result == NVRTC_SUCCESS ? take_text(program, nvrtcGetPTXSize, nvrtcGetPTX) : NULL;
+    char *ptx = result == NVRTC_SUCCESS ? nvrtc_take_text(program, nvrtcGetPTXSize, nvrtcGetPTX) : NULL;
     if (!ptx) {
-        char *log = take_text(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+        char *log = nvrtc_take_text(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
         diagnostics_from_log(*log ? log : nvrtcGetErrorString(result), diagnostics);
         /* Any other result is the toolkit's failure, not the candidate's. */
         if (result != NVRTC_ERROR_COMPILATION) diagnostics->faults[0].kind = FAULT_CRASH;

@@ -70,9 +70,10 @@ bool limits_check(const Launcher *launcher, Launch *launch) {
     const Resources *resources = resources_of(launcher, launch->kernel);
     char name[96];
     ptx_plain_name(launch->kernel->name, name, sizeof name);
-    if (launch->kernel->counts_clusters)
+    const uint32_t *required = launch->kernel->required_cluster;
+    if (launch->kernel->counts_clusters && required[0] * required[1] * required[2] > 1)
         return launcher_refuse(launcher, FAULT_UNSUPPORTED,
-                               "whet cannot launch `%s`, which has __block_size__; use __cluster_dims__", name);
+                               "whet cannot launch `%s`, whose __block_size__ names a cluster; use __cluster_dims__", name);
     if (!check_shape(launcher, launch, name) || !clusters_settle(launcher, launch) ||
         !check_whole_clusters(launcher, launch, name))
         return false;

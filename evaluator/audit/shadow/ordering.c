@@ -87,9 +87,9 @@ void ordering_meet(Ordering *ordering, BlockOrder *order, const Warp *warp, Mask
     View sum = {0};
     view_gather(&sum, order, warp, lanes);
     if (!only_reads) view_share(&sum, order, warp, lanes);
-    /* What one lane has seen in a flag reaches the others with the value that it sends them. */
+    /* What one lane has seen in a flag, or acquired, reaches the others with the value that it sends them. */
     EACH_LANE_IN(lane, only_reads ? lanes : 0) {
-        for (ViewPart part = VIEW_SEEN_BLOCK; part <= VIEW_SEEN_DEVICE; part++)
+        for (ViewPart part = VIEW_KNOWN; part <= VIEW_SEEN_DEVICE; part++)
             clock_assign(&view_of(order, warp, lane)->parts[part], sum.parts[part]);
     }
     view_drop(&sum);

@@ -215,7 +215,7 @@ void races_check(Shadow *shadow, const Access *access) {
     History *history = open_history(shadow, access);
     if (!history_admit(history, access, shadow->ordering.now, order->barrier_time))
         check_cells(shadow, access, history);
-    if (!access->buffer && (access->owner != access->warp->block || access->agent == AGENT_TENSOR))
+    if (!access->buffer && (access->owner != access->warp->block || access->agent != AGENT_THREAD))
         lifetime_access(shadow, access, stamp_of(shadow, access));
     if (access->op->memory.order != ORDER_WEAK && access->op->kind != OP_BULK_COPY)
         ordering_strong_access(&shadow->ordering, order, access);

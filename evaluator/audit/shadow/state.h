@@ -95,7 +95,7 @@ void report_race(Shadow *shadow, const Race *race);
 /* "the wgmma of thread 128 of block 3" */
 void report_who(const Launch *launch, const Stamp *stamp, char *text, size_t size);
 
-/* lifetime.c: for an access to another block's shared memory, or a wgmma's. */
+/* lifetime.c: for an access to another block's shared memory, or an agent's. */
 void lifetime_access(Shadow *shadow, const Access *access, Stamp stamp);
 void lifetime_end_block(Shadow *shadow, const Block *block);
 
