@@ -69,6 +69,12 @@ TEST(registers_and_spills_are_those_of_nvcc) {
     assert_in_range(resources_of("cramped")->spill_bytes, 4 * (100 - 64), 4 * 100);
 }
 
+TEST(setmaxnreg_gives_a_warpgroup_more_registers) {
+    rig_open("specialised.cu", "H100", true);
+    assert_int_equal(resources_of("specialised")->registers, 168);
+    assert_int_equal(resources_of("specialised")->spill_bytes, 0);
+}
+
 static void check_habits(const char *gpu, bool backwards) {
     static const char *const HEADERS[] = {"cuda_runtime.h", "stdio.h",     "cuda_fp16.h", "cfloat",
                                           "algorithm",      "cmath",       "cuda.h",      "limits",
@@ -100,6 +106,7 @@ int main(void) {
         cmocka_unit_test(a_missing_or_wrong_solve_is_shown_the_right_one),
         cmocka_unit_test(a_host_library_is_refused_with_the_reason),
         cmocka_unit_test(registers_and_spills_are_those_of_nvcc),
+        cmocka_unit_test(setmaxnreg_gives_a_warpgroup_more_registers),
         cmocka_unit_test(ordinary_habits_work_in_either_order_on_each_generation),
     };
     return cmocka_run_group_tests(tests, NULL, rig_close);

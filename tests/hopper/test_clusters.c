@@ -75,6 +75,7 @@ TEST(an_election_picks_the_same_one_member) {
 }
 
 TEST(warpgroups_trade_registers) {
+    assert_faults("too_many_registers", 1, 384, "hang", "registers that never come free");
     assert_runs("registers_moved", 1, 384);
     assert_out(0, 384, i + 1);
 }

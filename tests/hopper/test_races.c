@@ -60,6 +60,8 @@ TEST(remote_accesses_need_the_cluster_barrier) {
 }
 
 TEST(a_block_must_be_known_to_run) {
+    check("exit_during_a_load", 1, "race");
+    check("sender_leaves", 2, "race");
     check("block_may_not_have_started", 2, "race");
     check("multicast_to_a_block_that_leaves", 2, "race");
     for (int reader = 0; reader < 2; reader++) {

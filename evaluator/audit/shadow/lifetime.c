@@ -1,6 +1,6 @@
 /* Shared memory lasts only as long as its block. So another block's access must be ordered after the owner's start and
- * before its exit, and a wgmma or a copy that reports to an mbarrier before the exit. Arrivals at an mbarrier and bulk
- * stores are let off: much published code leaves its last ones behind. */
+ * before its exit, and a wgmma or a bulk copy before the exit. Arrivals at an mbarrier are let off: much published code
+ * makes its last ones on blocks that may have gone. */
 #include "evaluator/audit/shadow/state.h"
 
 static void report(Shadow *shadow, const Stamp *stamp, const char *complaint) {
@@ -26,7 +26,7 @@ static void note_visit(BlockShadow *owner, Stamp stamp) {
 void lifetime_access(Shadow *shadow, const Access *access, Stamp stamp) {
     const Warp *warp = access->warp;
     bool by_thread = access->agent == AGENT_THREAD;
-    if (access_is_to_gate(access) || access->agent == AGENT_GROUP || access->kind == ACCESS_ASYNC_FINISH) return;
+    if (access_is_to_gate(access) || access->kind == ACCESS_ASYNC_FINISH) return;
     EACH_LANE_IN(lane, by_thread ? access->mask : access->mask & -access->mask) {
         uint32_t thread = warp->index * LANES + access_thread_lane(access, lane);
         if (by_thread) stamp.who = thread;
@@ -39,9 +39,14 @@ void lifetime_access(Shadow *shadow, const Access *access, Stamp stamp) {
 }
 
 static const char *complaint_of(const Op *op, const Stamp *visit) {
-    if (op->kind == OP_GROUP_MULTIPLY) return "is never waited for; its result needs a wgmma.commit_group and a wgmma.wait_group";
+    if (op->kind == OP_GROUP_MULTIPLY)
+        return "is never waited for; its result needs a wgmma.commit_group and a wgmma.wait_group";
+    if (visit->who >= WHO_BULK_READS && visit->who < WHO_BULK_WRITES)
+        return "may still be reading shared memory when its block exits; end with cp.async.bulk.commit_group and "
+               "wait_group.read";
     if (!who_is_thread(visit->who))
-        return "may still be using the shared memory of a block that exits; wait for it first, and if it is between blocks, then synchronise the cluster";
+        return "may still be using the shared memory of a block that exits; wait for it first, and if it is between "
+               "blocks, then synchronise the cluster";
     return "touches the shared memory of a block that may have exited; synchronise the cluster before any block exits";
 }
 

@@ -120,15 +120,9 @@ static bool on_step(Observer *observer, Warp *warp, const Op *op, Mask mask) {
     return taint_step(shadow_of(observer), warp, op, mask);
 }
 
-/* Cooperative groups pass one lane's acquire on by a shuffle. Their flags still order the candidate's own accesses. */
-static bool is_library_data(const Access *access) {
-    return access->space == PTX_SHARED && access->op->memory.order == ORDER_WEAK && access->mask &&
-           access->offsets[mask_first(access->mask)] < access->warp->block->grid->program->reserved_shared;
-}
-
 static bool on_access(Observer *observer, const Access *access) {
     BufferRole role = access->buffer ? access->buffer->allocation.role : ROLE_SCRATCH;
-    if (access->space != PTX_LOCAL && role != ROLE_INPUT && role != ROLE_CONSTANT && !is_library_data(access))
+    if (access->space != PTX_LOCAL && role != ROLE_INPUT && role != ROLE_CONSTANT)
         races_check(shadow_of(observer), access);
     definedness_access(shadow_of(observer), access);
     return true;

@@ -151,3 +151,8 @@ KERNEL(crossed_barriers) {
     __syncthreads();
     if (t >= 32) CLUSTER_SYNC();
 }
+
+extern "C" __global__ void __launch_bounds__(384, 1) (too_many_registers)(const int* in, int* out) {
+    if (t < 128) BARE("setmaxnreg.dec.sync.aligned.u32 40;");
+    else BARE("setmaxnreg.inc.sync.aligned.u32 240;"); // here
+}

@@ -337,3 +337,26 @@ KERNEL(undefined_bytes_sent) {
     if (RANK == 0) out[t] = DATA[received[t] & 63];
     CLUSTER_SYNC();
 }
+
+KERNEL(exit_during_a_load) {
+    __shared__ __align__(16) int slots[64];
+    BARRIER(bar, 1);
+    FETCH(slots, in, bar);
+    if (SOUND) WAIT(bar, 0);
+    out[t] = DATA[t];
+}
+
+KERNEL(sender_leaves) {
+    __shared__ __align__(16) int sent[64], received[64];
+    BARRIER(bar, 1);
+    sent[t] = DATA[t];
+    PROXY_FENCE();
+    CLUSTER_SYNC();
+    if (RANK == 1 && t == 0) SEND(REMOTE(AT(received), 0), AT(sent), 256, REMOTE(bar, 0));
+    if (RANK == 0) {
+        if (t == 0) ARRIVE_EXPECTING(bar, 256);
+        WAIT(bar, 0);
+        out[t] = received[t];
+    }
+    if (SOUND) CLUSTER_SYNC();
+}
