@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* With CUB precompiled, one holds about 400 MB. */
+/* With CUB precompiled, one holds about 260 MB. */
 enum { MAX_ZYGOTES = 3 };
 
 typedef struct {
