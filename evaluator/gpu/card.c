@@ -1,11 +1,9 @@
 /* Finding the card, and reading its profile from the driver. */
 #include "evaluator/gpu/context.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -42,22 +40,11 @@ static bool read_attributes(const Driver *driver, CUdevice card, Hardware *hardw
     return true;
 }
 
-/* The API gives only the CUDA version, but libcuda.so.1 is a link to a file that is named for the driver's own. */
-static bool read_identity(const Driver *driver, CUdevice card, Hardware *hardware, Error *error) {
-    CUuuid uuid;
-    int version = 0;
+CUresult card_read_uuid(const Driver *driver, CUdevice card, char digits[static HARDWARE_UUID_DIGITS + 1]) {
+    CUuuid uuid = {0};
     CUresult result = driver->cuDeviceGetUuid(&uuid, card);
-    if (result == CUDA_SUCCESS) result = driver->cuDriverGetVersion(&version);
-    if (!driver_require(driver, result, "read the GPU's UUID", error)) return false;
-    Dl_info place;
-    char *file = dladdr((void *)driver->cuInit, &place) ? realpath(place.dli_fname, NULL) : NULL;
-    Text text = {0};
-    for (size_t i = 0; i < sizeof uuid.bytes; i++) text_printf(&text, "%02x", (unsigned char)uuid.bytes[i]);
-    snprintf(hardware->identity, sizeof hardware->identity, "%s CUDA %d %s", text_string(&text), version,
-             file ? basename(file) : "");
-    text_free(&text);
-    free(file);
-    return true;
+    for (size_t i = 0; i < sizeof uuid.bytes; i++) snprintf(digits + 2 * i, 3, "%02x", (unsigned char)uuid.bytes[i]);
+    return result;
 }
 
 static bool read_hardware(const Driver *driver, CUdevice card, Hardware *hardware, Error *error) {
@@ -65,8 +52,9 @@ static bool read_hardware(const Driver *driver, CUdevice card, Hardware *hardwar
     size_t bytes = 0;
     CUresult result = driver->cuDeviceGetName(hardware->name, sizeof hardware->name - 1, card);
     if (result == CUDA_SUCCESS) result = driver->cuDeviceTotalMem(&bytes, card);
+    if (result == CUDA_SUCCESS) result = card_read_uuid(driver, card, hardware->uuid);
     if (!driver_require(driver, result, "read the GPU's name and size", error)) return false;
-    if (!read_attributes(driver, card, hardware, error) || !read_identity(driver, card, hardware, error)) return false;
+    if (!read_attributes(driver, card, hardware, error)) return false;
     if (hardware->major * 10 + hardware->minor < 75)
         return error_set(error, "the %s has compute capability %d.%d, and whet needs 7.5 or later", hardware->name,
                          hardware->major, hardware->minor);
@@ -90,6 +78,8 @@ typedef struct {
     Hardware hardware;
     Error error;
 } Probe;
+
+void card_child_waits(__attribute__((unused)) void *context, bool waiting) { alarm(waiting ? 0 : PROBE_SECONDS); }
 
 static _Noreturn void probe_in_child(CardQuestion *ask, Probe *probe) {
     signal(SIGALRM, SIG_DFL);

@@ -2,7 +2,6 @@
 #include "evaluator/gpu/context.h"
 #include "evaluator/gpu/lock.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +11,7 @@ enum { TRIES = 4, PAUSE_MICROSECONDS = 300 * 1000 };
 
 typedef struct {
     CUdevice device;
-    char uuid[LOCK_UUID_DIGITS + 1];
+    char uuid[HARDWARE_UUID_DIGITS + 1];
     int failures;
 } Card;
 
@@ -29,14 +28,12 @@ static CUresult consider(Claim *claim, int ordinal) {
     Card card = {0};
     char name[sizeof first->name] = "";
     int sms = 0;
-    CUuuid uuid;
     CUresult result = driver->cuDeviceGet(&card.device, ordinal);
     if (result == CUDA_SUCCESS) result = driver->cuDeviceGetName(name, sizeof name - 1, card.device);
     if (result == CUDA_SUCCESS)
         result = driver->cuDeviceGetAttribute(&sms, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, card.device);
-    if (result == CUDA_SUCCESS) result = driver->cuDeviceGetUuid(&uuid, card.device);
+    if (result == CUDA_SUCCESS) result = card_read_uuid(driver, card.device, card.uuid);
     if (result != CUDA_SUCCESS || strcmp(name, first->name) != 0 || sms != first->sms) return result;
-    for (size_t i = 0; i < sizeof uuid.bytes; i++) snprintf(card.uuid + 2 * i, 3, "%02x", (unsigned char)uuid.bytes[i]);
     LIST_APPEND(claim->cards, card);
     claim->usable++;
     return result;

@@ -25,6 +25,7 @@ struct Gpu {
 
 /* Fills in `driver`, `card` and `hardware`. Takes nothing that needs releasing. */
 GpuStatus card_find(Gpu *gpu, Error *error);
+CUresult card_read_uuid(const Driver *driver, CUdevice card, char digits[static HARDWARE_UUID_DIGITS + 1]);
 
 /* After card_find: sets `card`, `lock` and `context`. */
 bool card_claim(Gpu *gpu, GpuWaiting *on_wait, void *context, Error *error);
@@ -32,6 +33,8 @@ bool card_claim(Gpu *gpu, GpuWaiting *on_wait, void *context, Error *error);
 /* Runs `ask` in a child process, which may use the GPU, and may crash or hang, with no harm to this one. */
 typedef GpuStatus CardQuestion(Hardware *hardware, Error *error);
 GpuStatus card_ask_child(CardQuestion *ask, Hardware *hardware, Error *error);
+/* In that child, whose time limit does not run while it waits for a card. */
+GpuWaiting card_child_waits;
 
 bool gpu_flush_l2(Gpu *gpu, Fault *fault);
 

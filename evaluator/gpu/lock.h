@@ -4,7 +4,7 @@
 
 #include "common/error.h"
 
-enum { LOCK_UUID_DIGITS = 32, LOCK_RETRY_MICROSECONDS = 10 * 1000 };
+enum { LOCK_RETRY_MICROSECONDS = 10 * 1000 };
 
 /* `uuid` starts with the card's UUID, in lower-case hex digits alone. Gives a descriptor, which the caller closes to
  * let go; or -1 if another holds the card. Fails only if there can be no lock. */

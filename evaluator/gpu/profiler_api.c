@@ -13,6 +13,9 @@ static const LibrarySymbol SYMBOLS[] = {
 #undef X
 };
 
+/* CUPTI_ERROR_INVALID_CHIP_NAME, which the headers of CUDA 12.8 lack. */
+enum { INVALID_CHIP_NAME = 46 };
+
 static const struct {
     CUptiResult result;
     const char *meaning;
@@ -25,7 +28,7 @@ static const struct {
      "the profiler did not load; it needs libnvperf_host.so and libnvperf_target.so beside libcupti, and a driver as "
      "new as they are, and a sandbox such as gVisor may not pass it on"},
     {CUPTI_ERROR_HARDWARE_BUSY, "another program has the counters; stop Nsight, or run `dcgmi profile --pause`"},
-    {CUPTI_ERROR_INVALID_CHIP_NAME, "this CUPTI is older than the GPU; rebuild whet with a newer toolkit"},
+    {(CUptiResult)INVALID_CHIP_NAME, "this CUPTI is older than the GPU; rebuild whet with a newer toolkit"},
     {CUPTI_ERROR_OUT_OF_MEMORY, "there is no memory for counters; free some"},
 };
 

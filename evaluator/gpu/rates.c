@@ -3,6 +3,7 @@
 #include "common/cache.h"
 #include "common/embedded.h"
 #include "evaluator/gpu/context.h"
+#include "evaluator/gpu/identity.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,11 +85,20 @@ static bool measure_on(Gpu *gpu, Rates *rates, Fault *fault) {
     return measured;
 }
 
+static char *cache_key(const Hardware *card) {
+    char *identity = gpu_identity(card);
+    char *key = string_format("format %d; %s; %s; NVRTC %d\n%s", CACHE_FORMAT, card->uuid, identity,
+                              compile_toolkit_version(), kernel_source());
+    free(identity);
+    return key;
+}
+
 static GpuStatus measure(Hardware *card, Error *error) {
-    Gpu *gpu = gpu_open(error);
+    Gpu *gpu = gpu_open_telling(card_child_waits, NULL, error);
     if (!gpu) return GPU_UNUSABLE;
     Fault fault;
     bool measured = measure_on(gpu, &card->rates, &fault) || error_set(error, "%s", fault.message);
+    card->rates.shared = gpu_disturbances(gpu, true) & DISTURBED_SHARED;
     gpu_close(gpu);
     return measured ? GPU_READY : GPU_UNUSABLE;
 }
@@ -99,15 +109,13 @@ static bool measure_and_keep(Hardware *card, const char *key, Error *error) {
         return error_wrap(error, "the GPU's rates could not be measured, so published ones are used");
     cJSON *json = rates_to_json(&measured.rates);
     bool taken = hardware_take_rates(card, json);
-    if (taken) cache_write("rates", key, json);
+    if (taken && !measured.rates.shared) cache_write("rates", key, json);
     cJSON_Delete(json);
     return taken || error_set(error, "the GPU's work took no time, so its published rates are used");
 }
 
 bool gpu_find_rates(Hardware *card, Error *error) {
-    char *key = string_format("format %d; %s, %s; %d SMs at %g MHz; %g GB/s; NVRTC %d\n%s", CACHE_FORMAT, card->name,
-                              card->identity, card->sms, card->clock_mhz, card->dram_gbs, compile_toolkit_version(),
-                              kernel_source());
+    char *key = cache_key(card);
     cJSON *kept = cache_read("rates", key);
     bool found = hardware_take_rates(card, kept) || measure_and_keep(card, key, error);
     cJSON_Delete(kept);

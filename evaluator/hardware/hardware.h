@@ -15,17 +15,20 @@ enum {
     HARDWARE_DEFAULT_SHARED_BYTES = 48 * 1024, /* per block, without cudaFuncSetAttribute */
 };
 
+enum { HARDWARE_UUID_DIGITS = 32 };
+
 /* What whet's own small kernels reach on a real card. Other kernels may do better, so no limit rests on these. */
 typedef struct {
     double copy_gbs; /* counting both reads and writes */
     double fp32_tflops, fp64_tflops;
     double fp16_tflops; /* by mma.sync, with fp32 accumulation */
+    bool shared;        /* another process was using the card, so they are not worth keeping */
 } Rates;
 
 typedef struct {
     char name[64];
-    char identity[128]; /* of a real card: its UUID and its driver. Empty in a built-in profile. */
-    int major, minor;   /* compute capability */
+    char uuid[HARDWARE_UUID_DIGITS + 1]; /* of a real card, in hex; empty in a built-in profile */
+    int major, minor;                    /* compute capability */
     int sms;
     double clock_mhz;
     double memory_bytes, dram_gbs, l2_bytes;

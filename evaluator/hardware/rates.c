@@ -18,7 +18,7 @@ static bool read_rate(const cJSON *json, const char *key, double *rate) {
 }
 
 bool hardware_take_rates(Hardware *card, const cJSON *json) {
-    Rates rates;
+    Rates rates = {0};
     if (!read_rate(json, "copy_gbs", &rates.copy_gbs) || !read_rate(json, "fp32_tflops", &rates.fp32_tflops) ||
         !read_rate(json, "fp64_tflops", &rates.fp64_tflops) || !read_rate(json, "fp16_tflops", &rates.fp16_tflops))
         return false;

@@ -34,8 +34,10 @@ const char *model_resource_name(Resource resource) {
 static Rates expected_rates(const Hardware *hardware) {
     Rates rates = hardware->rates;
     if (rates.copy_gbs <= 0)
-        return (Rates){hardware->dram_gbs * DRAM_EFFICIENCY, hardware->fp32_tflops, hardware->fp64_tflops,
-                       hardware->fp16_tflops};
+        return (Rates){.copy_gbs = hardware->dram_gbs * DRAM_EFFICIENCY,
+                       .fp32_tflops = hardware->fp32_tflops,
+                       .fp64_tflops = hardware->fp64_tflops,
+                       .fp16_tflops = hardware->fp16_tflops};
     if (hardware->major >= 9 && hardware->major <= 11) rates.fp16_tflops = hardware->fp16_tflops;
     return rates;
 }
@@ -145,7 +147,7 @@ double model_floor_us(const Hardware *hardware, const Problem *problem, const Si
 
 double model_limit_us(const Hardware *hardware, const Problem *problem, const Sizes *sizes) {
     Work work = problem_work(problem, sizes);
-    double tensor_tflops = hardware->fp16_tflops * (hardware->identity[0] ? TENSOR_HEADROOM : 1);
+    double tensor_tflops = hardware->fp16_tflops * (hardware->uuid[0] ? TENSOR_HEADROOM : 1);
     return fmax((work.bytes - hardware->l2_bytes) / (hardware->dram_gbs * 1e3),
                 work.matrix_flops / (tensor_tflops * 1e6));
 }

@@ -1,6 +1,7 @@
 whet_test(hardware whet_evaluator)
 whet_test(symbols whet_evaluator)
-if(WHET_RANGE_PROFILER)
+# CUPTI opens libnvperf_host.so with RTLD_DEEPBIND, which AddressSanitizer refuses.
+if(WHET_RANGE_PROFILER AND NOT WHET_SANITIZE)
     whet_test(metric_set whet_evaluator)
 endif()
 

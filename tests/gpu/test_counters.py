@@ -1,6 +1,7 @@
 """Counters from the stand-in's Range Profiler and from the emulator. Expected counts are worked out from the kernels."""
 
 import os
+import time
 import unittest
 
 from support import WhetTest
@@ -12,7 +13,6 @@ HAS_PROFILER = os.environ["RANGE_PROFILER"] == "ON"
 # Each warp of `tiled` reads a column of 32 floats from one bank, which takes 31 passes too many. Each warp of `naive`
 # reads 128 bytes in a row, and writes a float to each of 32 rows.
 KERNELS = """
-#include <cuda_runtime.h>
 __global__ void unused(int) {}
 __global__ void naive(const float* x, float* out, int M, int N) {
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < M * N; i += gridDim.x * blockDim.x)
@@ -70,7 +70,9 @@ class Emulated(CountersTest):
 
     def test_a_ratio_of_nothing_is_left_out(self):
         counters = counters_of(self.judge(transpose(NAIVE + "unused<<<1, 1>>>(0);"), "--quick"))["unused"]
-        self.assertEqual(set(counters), {"source", "dram_bytes", "bank_conflicts", "occupancy_percent", "tensor_percent"})
+        self.assertEqual(
+            set(counters), {"source", "dram_bytes", "bank_conflicts", "occupancy_percent", "tensor_percent"}
+        )
 
     @unittest.skipIf(HAS_PROFILER, "the toolkit has the Range Profiler")
     def test_an_old_toolkit_is_named(self):
@@ -120,7 +122,9 @@ class Measured(CountersTest):
     def test_no_failure_changes_the_verdict(self):
         code, flags = transpose(TILED + NAIVE), ("--seed", 1)
         self.environment["WHET_COUNTERS"] = "0"
+        started = time.monotonic()
         expected = self.judge(code, *flags)
+        patience = "--eval-timeout", f"{5 + 3 * round(time.monotonic() - started)}s"
         self.assert_counts(expected, "emulated")
         del self.environment["WHET_COUNTERS"]
         for fault, note in {
@@ -131,11 +135,12 @@ class Measured(CountersTest):
             "endless_passes": "more passes",
             "dropped_ranges": "1 ranges dropped; 1 of 2 stored",
             "counted_kernel_faults": "CUDA_ERROR_ILLEGAL_ADDRESS",
-            "profiler_crashes": "WHET_COUNTERS=0",
+            "profiler_crashes": "crashed in stage 'counters'",
+            "profiler_hangs": "WHET_COUNTERS=0",
         }.items():
             with self.subTest(fault):
                 self.environment["CUDA_STAND_IN"] = fault
-                verdict = self.judge(code, *flags)
+                verdict = self.judge(code, *flags, *(patience if fault == "profiler_hangs" else ()))
                 self.assertIn(note, verdict.pop("counters_note"))
                 self.assertEqual(verdict, expected)
 

@@ -76,7 +76,9 @@ TEST(the_rates_are_the_cards_and_lower_no_peak) {
     problem_free(problem);
 }
 
-TEST(they_are_measured_once_for_each_card_and_again_after_damage) {
+TEST(they_are_kept_for_each_card_unless_disturbed_or_damaged) {
+    setenv("CUDA_STAND_IN", "other_user", 1);
+    measure();
     assert_false(is_cached("busy"));
     measure();
     assert_true(is_cached("busy"));
@@ -123,7 +125,7 @@ TEST(the_kernels_assemble_from_turing_on) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CACHE_CASE(the_rates_are_the_cards_and_lower_no_peak),
-        CACHE_CASE(they_are_measured_once_for_each_card_and_again_after_damage),
+        CACHE_CASE(they_are_kept_for_each_card_unless_disturbed_or_damaged),
         CACHE_CASE(with_nowhere_to_keep_them_they_are_still_measured),
         cmocka_unit_test(the_kernels_assemble_from_turing_on),
     };

@@ -61,7 +61,7 @@ CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *p
     if (parameters->profilerType != CUPTI_PROFILER_TYPE_RANGE_PROFILER) stand_in_misuse("another kind of profiler");
     const uint8_t *availability = parameters->pCounterAvailabilityImage;
     if (availability && availability[AVAILABILITY_BYTES - 1] != 1) stand_in_misuse("an unfilled availability image");
-    if (!string_equals(parameters->pChipName, "GH100")) return CUPTI_ERROR_INVALID_CHIP_NAME;
+    if (!string_equals(parameters->pChipName, "GH100")) return (CUptiResult)46; /* CUPTI_ERROR_INVALID_CHIP_NAME */
     parameters->pHostObject = memory_new(1, sizeof *parameters->pHostObject);
     return CUPTI_SUCCESS;
 }
