@@ -81,6 +81,7 @@ double speedup_of(const Speedup *speedup, TimeSource source, double us) {
 
 void speedup_describe_doubts(const Baseline *baseline, Text *text) {
     if (baseline->by_events) text_append(text, "; by CUDA events, for want of CUPTI's records");
+    if (baseline->shared) text_append(text, "; another process was using the GPU");
     if (baseline->unheld) text_append(text, "; it waits for the GPU, so the host's latency counts");
 }
 

@@ -54,5 +54,7 @@ bool gpu_queue_plan(Device *device, const Plan *plan, Fault *fault);
 
 /* Disturbance bits, as of now. To look for others is slow. */
 unsigned gpu_disturbances(const Gpu *gpu, bool look_for_others);
+/* Whether NVML lists any process on the first card. Like gpu_probe, it asks from a child process. */
+bool gpu_is_in_use(void);
 /* The card's count since its driver was loaded, which moves some tens of times a second. False if it has none. */
 bool gpu_read_energy(const Gpu *gpu, double *joules);

@@ -2,7 +2,8 @@
 
 #include "common/cache.h"
 #include "common/memory.h"
-#include "evaluator/gpu/identity.h"
+#include "evaluator/gpu/gpu.h"
+#include "evaluator/gpu/lock.h"
 #include "problems/pytorch/torch.h"
 #include "problems/reference.h"
 #include "problems/suite.h"
@@ -11,13 +12,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Raise it when an entry's members change, or the way that candidates are timed. It is part of the key, so each version
  * of whet leaves the others' entries alone. */
 enum { CACHE_FORMAT = 1 };
 
-/* A failure may have taken minutes, so it is kept too; but its cause may pass, like another user of the card. */
-static const double FAILURE_SECONDS = 24 * 3600;
+/* A failure, or a time from a shared card, may have taken minutes, so it is kept too; but its cause may pass. */
+static const double DOUBTFUL_SECONDS = 24 * 3600;
 
 typedef struct {
     const char *name, *title;
@@ -60,14 +62,7 @@ static void set_reason(Baseline *baseline, const char *reason) {
     snprintf(baseline->reason, sizeof baseline->reason, "%.511s", reason);
 }
 
-/* An entry is what torch_time gives, or a failure and its date. */
-static cJSON *failure_entry(const Error *error) {
-    cJSON *entry = cJSON_CreateObject();
-    cJSON_AddStringToObject(entry, "error", error->message);
-    cJSON_AddNumberToObject(entry, "failed_at", (double)time(NULL));
-    return entry;
-}
-
+/* An entry has a `date`, and either an `error` or what torch_time gives, with `shared`. */
 static bool has_time(const cJSON *entry) { return json_number(entry, "us", 0) > 0; }
 
 static void read_entry(const cJSON *entry, TimeSource source, Baseline *baseline) {
@@ -81,13 +76,14 @@ static void read_entry(const cJSON *entry, TimeSource source, Baseline *baseline
     baseline->high_us = json_number(entry, "high_us", 0);
     baseline->runs = (int)json_number(entry, "runs", 0);
     baseline->by_events = string_equals(json_string(entry, "timer", ""), "events");
+    baseline->shared = json_bool(entry, "shared", false);
     baseline->unheld = !json_bool(entry, "held", true);
 }
 
 static bool recall(const char *key, Baseline *baseline) {
     cJSON *entry = cache_read("baseline", key);
-    baseline->cached =
-        has_time(entry) || fabs((double)time(NULL) - json_number(entry, "failed_at", 0)) < FAILURE_SECONDS;
+    bool lasting = has_time(entry) && !json_bool(entry, "shared", false);
+    baseline->cached = lasting || fabs((double)time(NULL) - json_number(entry, "date", 0)) < DOUBTFUL_SECONDS;
     if (baseline->cached) read_entry(entry, TIME_MEASURED, baseline);
     cJSON_Delete(entry);
     return baseline->cached;
@@ -106,10 +102,25 @@ static bool begin_timing(const Survey *survey, Baseline *baseline) {
 /* Frees the entry. If it is NULL, the error says why. */
 static void end_timing(const Survey *survey, const char *key, cJSON *entry, const Error *error, Baseline *baseline) {
     bool measured = survey->options->target->measured;
-    if (!entry) entry = failure_entry(error);
+    if (!entry) {
+        entry = cJSON_CreateObject();
+        cJSON_AddStringToObject(entry, "error", error->message);
+    }
+    cJSON_AddNumberToObject(entry, "date", (double)time(NULL));
     read_entry(entry, measured ? TIME_MEASURED : TIME_MODELLED, baseline);
     if (measured) cache_write("baseline", key, entry);
     cJSON_Delete(entry);
+}
+
+/* PyTorch takes the first card. The wait for that does not count against the time limit. */
+static cJSON *time_pytorch(const BaselineOptions *options, const TorchSubject *subject, Error *error) {
+    int lock;
+    while (lock_try_card(options->target->hardware.identity, &lock, error) && lock < 0) usleep(LOCK_RETRY_MICROSECONDS);
+    if (lock < 0) return NULL;
+    cJSON *entry = torch_time(subject, options->seconds, error);
+    if (entry) cJSON_AddBoolToObject(entry, "shared", gpu_is_in_use());
+    close(lock);
+    return entry;
 }
 
 static void find_pytorch_time(const Survey *survey, const Form *form, Baseline *baseline) {
@@ -127,7 +138,7 @@ static void find_pytorch_time(const Survey *survey, const Form *form, Baseline *
     if (!known && !trusted)
         set_reason(baseline, "a problem file's Python is run only by `whet baselines --run-module`");
     else if (!known && begin_timing(survey, baseline))
-        end_timing(survey, key, torch_time(&subject, options->seconds, &error), &error, baseline);
+        end_timing(survey, key, time_pytorch(options, &subject, &error), &error, baseline);
     free(key);
     free(description);
 }
@@ -161,6 +172,7 @@ static cJSON *time_reference(const BaselineOptions *options, const char *source,
     cJSON *entry = cJSON_CreateObject();
     cJSON_AddNumberToObject(entry, "us", verdict.time_us);
     timing_to_json(&verdict.timing, entry);
+    cJSON_AddBoolToObject(entry, "shared", (verdict.timing.disturbances & DISTURBED_SHARED) != 0);
     return entry;
 }
 
@@ -196,8 +208,9 @@ static bool any_pending(const Baselines *baselines, Allowance allowance) {
 
 void baselines_gather(const BaselineOptions *options, Baselines *baselines) {
     *baselines = (Baselines){0};
-    char *identity = options->target->measured ? gpu_identity(&options->target->hardware) : NULL;
-    Survey survey = {options, baselines, .machine = string_format("%d %s", CACHE_FORMAT, identity ? identity : "")};
+    const Hardware *card = &options->target->hardware;
+    Survey survey = {options, baselines,
+                     .machine = string_format("%d %s %s", CACHE_FORMAT, card->name, card->identity)};
     look_for_pytorch(&survey);
     bool all = options->scope == BASELINES_ALL;
     for (size_t precision = 0; precision < COUNT_OF(PRECISIONS); precision++)
@@ -206,7 +219,6 @@ void baselines_gather(const BaselineOptions *options, Baselines *baselines) {
     bool lacking = !baselines_choose(baselines, options->allowance) && !any_pending(baselines, options->allowance);
     if (all || (options->scope == BASELINES_FALLBACK && lacking)) add_reference(&survey);
     free(survey.machine);
-    free(identity);
 }
 
 /* The reference comes last. */
@@ -238,5 +250,6 @@ cJSON *baseline_to_json(const Baseline *baseline) {
     cJSON_AddNumberToObject(json, "runs", baseline->runs);
     cJSON_AddStringToObject(json, "timer", baseline->by_events ? "events" : "cupti");
     cJSON_AddBoolToObject(json, "held", !baseline->unheld);
+    cJSON_AddBoolToObject(json, "shared", baseline->shared);
     return json;
 }

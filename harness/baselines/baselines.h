@@ -20,6 +20,7 @@ typedef struct {
     double low_us, high_us; /* its 95% interval, if `runs` is not 0 */
     int runs;
     bool by_events; /* CUPTI gave no records */
+    bool shared;    /* another process was using the card */
     bool unheld;    /* it waits for the GPU, so the host's latency is in the time */
 } Baseline;
 

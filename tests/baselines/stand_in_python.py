@@ -24,6 +24,10 @@ name += f"_{request['precision']}".replace("_none", "")
 with Path("timed").open("a") as log:
     print(name, file=log)
 answer = script.get(name, 500)
+if script.get("alone"):
+    os.mkdir("on_the_card")
+    time.sleep(0.1)
+    os.rmdir("on_the_card")
 if answer == "real":
     import io
     import site

@@ -23,6 +23,7 @@ __global__ void total(const float* x, float* out, int N) {
 }
 extern "C" void solve(const float* x, float* out, int N) { total<<<1, 1>>>(x, out, N); }
 """
+RATES = {}  # the card's, which are slow to measure, handed from each test's cache to the next
 PLAIN = ["eager", "compile", "aten"]
 
 
@@ -35,6 +36,11 @@ class Command(WhetTest):
         self.environment |= {"LD_LIBRARY_PATH": os.environ["STAND_IN"], "WHET_PYTHON": str(python)}
         self.environment["HOME"] = str(self.folder)
         self.cache = self.folder / ".cache" / "whet"
+        self.environment["CUDA_STAND_IN_MACHINE"] = f"baselines {os.getpid()}"
+        self.cache.mkdir(parents=True)
+        for name, entry in RATES.items():
+            (self.cache / name).write_bytes(entry)
+        self.addCleanup(lambda: RATES.update({path.name: path.read_bytes() for path in self.cache.glob("rates-*")}))
         self.script()
 
     def script(self, installed=TORCH, **answers):
@@ -147,10 +153,19 @@ class Command(WhetTest):
         self.environment["LD_LIBRARY_PATH"] = str(driver)
         self.assertTrue(times_again())
 
-    def test_the_cache_may_be_shared_damaged_or_unwritable(self):
-        together = [self.start("baselines", *SUM) for _ in range(2)]
-        self.assertEqual([(each.communicate(), each.returncode)[1] for each in together], [0, 0])
+    def test_two_commands_take_turns_on_the_card_and_share_the_cache(self):
+        self.script(alone=True)
+        for process in [self.start("baselines", *SUM, "--json") for _ in range(2)]:
+            self.assertTrue(all(row["us"] for row in json.loads(process.communicate()[0])["baselines"]))
         self.assertTrue(all(row["cached"] for row in self.rows_of(*SUM).values()))
+
+    def test_a_time_from_a_shared_card_is_marked(self):
+        self.assertFalse(self.judge()["baseline"]["shared"])
+        self.environment["CUDA_STAND_IN"] = "other_user"
+        self.assertTrue(self.judge("--size", "N=301")["baseline"]["shared"])
+
+    def test_the_cache_may_be_damaged_or_unwritable(self):
+        self.rows_of(*SUM)
         for entry in self.cache.glob("baseline-*"):
             entry.write_text(entry.read_text().replace("500", "100"))
         self.assertEqual(self.rows_of(*SUM)["eager"]["us"], 500)

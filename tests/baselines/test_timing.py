@@ -55,10 +55,10 @@ class Timing(unittest.TestCase):
             self.assertEqual(len(set(map(tuple, values))), len(seen))
 
     def test_runs_with_a_dropped_record_do_not_count(self):
-        for dropped in range(8):
+        for dropped in range(9):
             with self.subTest(dropped):
                 self.assert_exact(measure(deliver=lambda records, at=dropped: records[:at] + records[at + 1 :]))
-        self.assert_exact(measure(deliver=lambda records: records[:6] + records[10:]))
+        self.assert_exact(measure(deliver=lambda records: records[:7] + records[11:]))
 
     def test_events_take_over_when_records_are_lacking(self):
         for card in {"tracing": False}, {"deliver": lambda records: []}, {"deliver": lambda records: records[-30:]}:

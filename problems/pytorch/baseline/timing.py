@@ -21,6 +21,7 @@ SECONDS = 3.0
 WARM_UP_RUNS, BATCH_RUNS = 3, 16
 FEWEST_RUNS = 6  # with fewer, not even the least and the greatest make a 95% interval
 SHORTEST_HOLD_US, LONGEST_HOLD_US = 1000, 64000
+LEAD_IN_US = 20000  # the profiler drops records that its skewed GPU clock puts before its own start
 SPIN_KERNEL = "spin_kernel"  # aten/src/ATen/cuda/Sleep.cu
 
 
@@ -107,6 +108,7 @@ class Bench:
         if torch.profiler.ProfilerActivity.CUDA not in torch.profiler.supported_activities():
             return [self.run() for _ in range(count)], []
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+            torch.cuda._sleep(int(LEAD_IN_US * self.clock_mhz))
             runs = [self.run() for _ in range(count)]
         return runs, split_runs(read_records(profile))
 

@@ -37,7 +37,8 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char *bus, int **card) {
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(const int *card, unsigned long long *reasons) {
     check(card);
-    *reasons = IDLE | (stand_in_injects("power_capped") ? POWER_CAP : 0) | (stand_in_injects("hot") ? SOFTWARE_HEAT : 0);
+    *reasons =
+        IDLE | (stand_in_injects("power_capped") ? POWER_CAP : 0) | (stand_in_injects("hot") ? SOFTWARE_HEAT : 0);
     return SUCCESS;
 }
 
@@ -49,7 +50,7 @@ static int count_processes(const int *card, unsigned *count, const void *process
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v3(const int *card, unsigned *count, void *processes) {
-    return count_processes(card, count, processes, 1U + stand_in_injects("other_user"));
+    return count_processes(card, count, processes, (unsigned)stand_in_has_context() + stand_in_injects("other_user"));
 }
 
 int nvmlDeviceGetGraphicsRunningProcesses_v3(const int *card, unsigned *count, void *processes) {

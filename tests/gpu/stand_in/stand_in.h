@@ -33,6 +33,7 @@ void stand_in_listen(void (*listener)(Activity activity));
 
 /* How long the GPU has worked, and the power that it draws meanwhile. */
 uint64_t stand_in_busy_ns(void);
+bool stand_in_has_context(void);
 enum { STAND_IN_WATTS = 300 };
 #define STAND_IN_BUS "0000:3B:00.0"
 

@@ -6,6 +6,7 @@ static void (*listener)(Activity activity);
 void stand_in_listen(void (*new_listener)(Activity activity)) { listener = new_listener; }
 
 uint64_t stand_in_busy_ns(void) { return state.busy_ns; }
+bool stand_in_has_context(void) { return state.retained; }
 
 bool stand_in_has_work(void) { return state.queue.count > 0; }
 
