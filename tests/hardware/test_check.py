@@ -11,6 +11,15 @@ from pathlib import Path
 from support import PATIENCE, WhetTest, live_processes, wait_until
 
 SCRIPT = Path(__file__).resolve().parents[2] / "scripts/gpu-check"
+FOUND = {"found": True, "detail": "H100, compute capability 9.0"}
+DOCTOR = f"exec echo '{json.dumps({'checks': dict.fromkeys(('toolkit', 'gpu', 'evaluator'), FOUND)})}'"
+
+
+def write_script(path, script):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
 
 
 class GpuCheck(WhetTest):
@@ -20,7 +29,8 @@ class GpuCheck(WhetTest):
         super().setUp()
         del self.environment["CUDA_VISIBLE_DEVICES"]
         self.environment["LD_LIBRARY_PATH"] = os.environ["STAND_IN"]
-        self.environment["WHET_PYTHON"] = sys.executable
+        # With no packages, as the check must need none. So there is no PyTorch either.
+        self.environment["WHET_PYTHON"] = str(write_script(self.folder / "python", f'exec "{sys.executable}" -S "$@"'))
         self.build = Path(os.environ["WHET"]).parent
 
     def start(self, *arguments):
@@ -43,18 +53,14 @@ class GpuCheck(WhetTest):
     def replace_tools(self, whet="", **scripts):
         """A build of shell scripts. That for whet goes on to the real one."""
         self.build = self.folder / "build"
-        (self.build / "tests/hardware").mkdir(parents=True)
-        paths = {self.build / "tests/hardware" / name: script for name, script in scripts.items()}
-        paths[self.build / "whet"] = f'{whet}\nexec "{os.environ["WHET"]}" "$@"'
-        for path, script in paths.items():
-            path.write_text(f"#!/bin/sh\n{script}\n")
-            path.chmod(0o755)
+        write_script(self.build / "whet", f'{whet}\nexec "{os.environ["WHET"]}" "$@"')
+        for name, script in scripts.items():
+            write_script(self.build / "tests/hardware" / name, script)
 
     def test_every_section_runs_and_the_report_names_the_stand_in(self):
-        """PyTorch cannot use the stand-in."""
         results = self.check(status=1)
-        self.assertNotEqual(results.pop("baselines"), "passed")
-        self.assertNotEqual(results.pop("counters"), "passed")
+        self.assertEqual(results.pop("baselines"), "incomplete")
+        self.assertIn("PyTorch was not found", self.text)
         self.assertEqual(set(results.values()), {"passed"})
         self.assertIn("made with the stand-in driver", self.text)
         self.assertRegex(self.text, r"\| transpose.3_padded \| M=64,N=64 \|.*\| 100.00% \| 100.00% \| 0 \|")
@@ -69,9 +75,27 @@ class GpuCheck(WhetTest):
         self.assertRegex(self.text, r"Failed:\*\* hopper.bulk: ")
 
     def test_a_card_that_slows_down_is_not_repeatable(self):
-        self.replace_tools(whet=f'[ "$1" != eval ] || mkdir {self.folder}/once || export CUDA_STAND_IN=slow')
+        self.replace_tools(whet=f'[ "$1" = eval ] || {DOCTOR}; mkdir {self.folder}/once || export CUDA_STAND_IN=slow')
         self.assertEqual(self.check("repeatability", status=1), {"machine": "passed", "repeatability": "failed"})
         self.assertIn("its times spread over", self.text)
+
+    def test_counters_and_a_model_that_are_far_off_fail(self):
+        def answer(time_source, us, counter_source, sectors):
+            kernels = [{"name": "k", "counters": {"source": counter_source, "sectors_per_load": sectors}}]
+            verdict = {"verdict": "ok", "time": {"us": us, "source": time_source}, "bottleneck": {}, "kernels": kernels}
+            return f"exec echo '{json.dumps(verdict)}'"
+
+        script = f"""case "$*" in
+            doctor*) {DOCTOR} ;;
+            *emulator*) {answer("modelled", 10, "emulated", 4)} ;;
+            *--quick*) {answer("measured", 30, "emulated", 4)} ;;
+            *) {answer("measured", 30, "measured", 32)} ;;
+            esac"""
+        self.replace_tools(whet=script)
+        expected = {"machine": "passed", "counters": "failed", "model": "failed"}
+        self.assertEqual(self.check("counters", "model", status=1), expected)
+        self.assertIn("sectors_per_load is 32, and 4 in the emulator", self.text)
+        self.assertIn("is a factor of 3.00", self.text)
 
     def test_with_no_seccomp_it_goes_on_and_says_so(self):
         self.replace_tools(whet=f'exec "{os.environ["WITHOUT_SECCOMP"]}" "{os.environ["WHET"]}" "$@"')
@@ -83,7 +107,8 @@ class GpuCheck(WhetTest):
         self.assertEqual(self.check("corpus", status=2), {"machine": "failed", "corpus": "not run"})
 
     def test_a_crash_or_a_hang_costs_one_section_and_a_kill_loses_nothing(self):
-        self.replace_tools(compare_outputs="kill -KILL $$", compare_forms=f"echo $$ >{self.folder}/pid; exec sleep 600")
+        hang = f"echo $$ >{self.folder}/pid; exec sleep 600"
+        self.replace_tools(whet=DOCTOR, compare_outputs="kill -KILL $$", compare_forms=hang)
         self.start("outputs", "forms", "corpus")
         pid = self.folder / "pid"
         hung = int(wait_until(lambda: pid.exists() and pid.read_text()))
@@ -95,12 +120,19 @@ class GpuCheck(WhetTest):
         )
         self.assertNotIn(hung, live_processes())
 
+    def test_the_tests_go_on_after_a_launch_that_faults(self):
+        real = self.build / "tests/hopper/test_hopper_bulk"
+        program = f"""[ $WHET_TEST_MIRROR_FROM = 8 ] && exec "{real}"
+            echo '{{"number": 7, "kernel": "k", "fault": "an illegal address"}}' >"$WHET_TEST_MIRROR"; exit 1"""
+        self.replace_tools(whet=DOCTOR, test_hopper_bulk=program)
+        (self.build / "tests/hardware/mirrored.txt").write_text(f"{self.build}/tests/hardware/test_hopper_bulk\n")
+        self.assertEqual(self.check("kernels", status=1)["kernels"], "failed")
+        section = self.report["sections"]["kernels"]
+        self.assertEqual(section["failures"], ["hopper.bulk: launch 7, `k`: an illegal address"])
+        self.assertGreater(section["rows"][0]["launches"], 0)
+
     def test_sections_that_never_end_share_the_time(self):
-        checks = {
-            name: {"found": True, "detail": "X, compute capability 9.0"} for name in ("toolkit", "gpu", "evaluator")
-        }
-        doctor = f"""[ "$1" = doctor ] || exec sleep 600; echo '{json.dumps({"checks": checks})}'; exit"""
-        self.replace_tools(whet=doctor, compare_outputs="exec sleep 600")
+        self.replace_tools(whet=f'[ "$1" = doctor ] || exec sleep 600; {DOCTOR}', compare_outputs="exec sleep 600")
         started = time.monotonic()
         results = self.check("outputs", "corpus", "--seconds", "3", status=1)
         self.assertEqual(results, {"machine": "passed", "outputs": "incomplete", "corpus": "incomplete"})

@@ -36,13 +36,13 @@ FIRST = (
 )
 # The tests' kernels come last, since they are the likeliest to hang the card.
 PARTS = (
-    Part("outputs", 30, emulator.compare_outputs, "The sound corpus, in the emulator and on the GPU."),
-    Part("forms", 20, emulator.compare_forms, "Each arithmetic instruction, in the emulator and on the GPU."),
+    Part("outputs", 25, emulator.compare_outputs, "The sound corpus, in the emulator and on the GPU."),
+    Part("forms", 25, emulator.compare_forms, "Each arithmetic instruction, in the emulator and on the GPU."),
     Part("repeatability", 35, times.repeat_times, "The same kernels, timed by separate processes."),
-    Part("baselines", 65, baselines.time_baselines, "PyTorch and the reference, timed as a candidate is."),
+    Part("baselines", 90, baselines.time_baselines, "PyTorch and the reference, timed as a candidate is."),
     Part("evolve", 30, times.evolve, "A short search with the tuner."),
     Part("counters", 35, counters.compare_counters, "The GPU's counters, and in brackets the emulator's."),
-    Part("corpus", 160, times.judge_corpus, "The sound corpus, checked and timed on the GPU."),
+    Part("corpus", 140, times.judge_corpus, "The sound corpus, checked and timed on the GPU."),
     Part("model", 10, times.compare_model, "Modelled against measured times."),
     Part("kernels", 30, emulator.compare_tests, "The emulator's own tests, with their launches repeated on the GPU."),
 )

@@ -2,12 +2,17 @@
 
 from context import why_not_ok
 
+TIMING_SHARE = 0.9
+
 
 def time_baselines(check, section):
     """A product, since TF32 changes nothing else."""
     kernel = check.choose("matmul.6_vectorized")[0]
     command = check.whet, "baselines", kernel.problem, "--device", "gpu", "--json", *kernel.size_flag
-    step = check.steps.run(*command, "--baseline-timeout", f"{max(1, check.steps.left() * 0.6):.0f}s")
+    step = check.steps.run(*command, seconds=check.steps.left() * TIMING_SHARE)
+    if step.status is None:
+        # Those that were timed by then are in the cache.
+        step = check.steps.run(*command, "--baseline-timeout", "0.1s")
     answer = step.json()
     section.data |= {"answer": answer, "log": step.stderr[-10000:]}
     if step.cut_short:

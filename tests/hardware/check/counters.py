@@ -6,6 +6,8 @@ from context import time_of, why_not_ok
 KERNELS = "transpose.1_naive", "transpose.2_shared_tile", "transpose.3_padded", "matmul_f16.ldmatrix_mma"
 # How far apart the two may be. The other counters depend on timing, which the emulator only estimates.
 TOLERANCES = {"sectors_per_load": 0.1, "sectors_per_store": 0.1, "dram_bytes": 0.3, "bank_conflicts": 0.3}
+# Nothing less is judged. A GPU's counts hold some noise, and that of DRAM bytes can be off by the size of L2.
+LEAST = {"dram_bytes": 250e6}
 
 
 def counters_of(step, source):
@@ -14,13 +16,13 @@ def counters_of(step, source):
 
 
 def compare(section, title, measured, emulated):
-    """Gives how many counters it judged. A count of 0 is not judged: a GPU's always holds some noise."""
+    """Gives how many counters it judged."""
     row, judged = {"kernel": title}, 0
     for name, value in measured.items():
         if name in ("source", "stalls"):
             continue
         row[name] = f"{value:.4g} ({emulated[name]:.4g})" if name in emulated else f"{value:.4g}"
-        if name in TOLERANCES and emulated.get(name):
+        if name in TOLERANCES and emulated.get(name, 0) > LEAST.get(name, 0):
             judged += 1
             if abs(value - emulated[name]) > TOLERANCES[name] * max(value, emulated[name]):
                 section.failures.append(f"{title}: {name} is {value:.4g}, and {emulated[name]:.4g} in the emulator")

@@ -119,7 +119,7 @@ def compare_model(check, section):
 def evolve(check, section):
     """Half of the time is left for the full checks of the best, and for timing that again."""
     kernel, database = check.choose("transpose.3_padded")[0], check.scratch / "evolve.db"
-    limits = "--max-candidates", 2 if check.smoke else 12, "--max-time", f"{max(1, check.steps.left() // 2):.0f}s"
+    limits = "--max-candidates", 1 if check.smoke else 12, "--max-time", f"{max(1, check.steps.left() // 2):.0f}s"
     flags = "--device", "gpu", "--baselines", "cached", "--db", database, "--json", *kernel.size_flag
     step = check.steps.run(check.whet, "evolve", kernel.problem, *flags, *limits)
     run = step.json()
