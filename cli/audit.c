@@ -115,8 +115,7 @@ static void audit_in_workers(Auditor *auditor) {
     size_t waiting = 0;
     for (size_t i = 0; i < subjects->count; i++) waiting += !subjects->items[i].result;
     if (!waiting) return;
-    /* A GPU times one candidate at a time. */
-    double wanted = auditor->task.target.measured ? 1 : arguments_number(auditor->arguments, "--jobs", worker_cores());
+    double wanted = arguments_number(auditor->arguments, "--jobs", worker_cores());
     size_t jobs = (size_t)fmin(wanted, (double)waiting), started = 0;
     int threads = (int)fmax(1, worker_cores() / (double)jobs);
     WorkerLimits limits = task_worker_limits(auditor->arguments);
@@ -154,7 +153,7 @@ static Status run_audit(const Arguments *arguments, Error *error) {
 
 static const Flag FLAGS[] = {
     {"--problem", FLAG_TEXT, "PROBLEM", "what the .cu files solve (default: from their names, PROBLEM.NAME.cu)"},
-    {"--jobs", FLAG_COUNT, "N", "evaluations at once in the emulator (default: the cores available)"},
+    {"--jobs", FLAG_COUNT, "N", "evaluations at once (default: the cores available)"},
     {0},
 };
 

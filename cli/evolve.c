@@ -114,7 +114,7 @@ static Status run_evolve(const Arguments *arguments, Error *error) {
 static const Flag FLAGS[] = {
     {"--db", FLAG_TEXT, "FILE", "the archive (default: " ARCHIVE_DEFAULT_PATH ")"},
     {"--resume", FLAG_SWITCH, NULL, "go on with the archive's latest run of this problem"},
-    {"--jobs", FLAG_COUNT, "N", "the tuner's evaluations at once in the emulator (default: the cores available)"},
+    {"--jobs", FLAG_COUNT, "N", "the tuner's evaluations at once (default: the cores available)"},
     {0},
 };
 

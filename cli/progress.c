@@ -63,7 +63,7 @@ static void describe_knobs(const char *source, Text *text) {
     knobs_free(knobs);
 }
 
-static void describe_result(const Candidate *candidate, const Summary *summary, Text *text) {
+static void describe_result(const Candidate *candidate, bool new_best, Text *text) {
     const Verdict *verdict = &candidate->verdict;
     if (verdict->time_source != TIME_NONE)
         text_printf(text, "%.1f us %s", verdict->time_us, time_source_name(verdict->time_source));
@@ -72,8 +72,10 @@ static void describe_result(const Candidate *candidate, const Summary *summary, 
     if (candidate->origin != ORIGIN_MODEL) describe_knobs(candidate->source, text);
     if (candidate->repeats)
         text_printf(text, "  (repeats #%" PRId64 ")", candidate->repeats);
+    else if (verdict->timing.rematch.rival && !verdict->timing.rematch.won)
+        text_printf(text, "  (full checks: no clear gain over #%" PRId64 ")", verdict->timing.rematch.rival);
     else if (!verdict->quick)
-        text_append(text, summary->best == candidate->id ? "  (full checks: new best)" : "  (full checks)");
+        text_append(text, new_best ? "  (full checks: new best)" : "  (full checks)");
 }
 
 static void on_verdict(void *context, const Candidate *candidate, const Summary *summary) {
@@ -86,7 +88,8 @@ static void on_verdict(void *context, const Candidate *candidate, const Summary 
     if (progress->colour) fprintf(stderr, "\033[%dm", COLOURS[candidate->verdict.outcome]);
     fprintf(stderr, "%-14s%s", outcome_name(candidate->verdict.outcome), progress->colour ? "\033[0m" : "");
     Text result = {0};
-    describe_result(candidate, summary, &result);
+    describe_result(candidate, summary->best == candidate->id && progress->best != candidate->id, &result);
+    progress->best = summary->best;
     output_format(stderr, "%s\n", text_string(&result));
     text_free(&result);
 }

@@ -8,6 +8,7 @@ typedef struct {
     bool live, colour;
     bool drawn; /* the live line is on the screen */
     double drawn_at;
+    int64_t best; /* as of the last verdict */
 } Progress;
 
 /* Says what the run is about to do, and gives the observer that shows the rest. */

@@ -157,7 +157,7 @@ static ProcessState check_child(Process *process) {
         process->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
         return WIFEXITED(status) ? PROCESS_EXITED : PROCESS_SIGNALLED;
     }
-    if (clock_seconds() > process->deadline) return PROCESS_OVER_TIME;
+    if (!process->paused && clock_seconds() > process->deadline) return PROCESS_OVER_TIME;
     if (process->memory_bytes && resident_bytes(process->child) > process->memory_bytes) return PROCESS_OVER_MEMORY;
     return PROCESS_RUNNING;
 }
@@ -186,6 +186,15 @@ void process_poll(Process *const *processes, size_t count) {
     free(pipes);
     for (size_t i = 0; i < count; i++)
         if (is_running(processes[i])) update(processes[i]);
+}
+
+void process_pause_limit(Process *process, bool paused) {
+    if (paused == process->paused) return;
+    process->paused = paused;
+    if (paused)
+        process->paused_at = clock_seconds();
+    else
+        process->deadline += clock_seconds() - process->paused_at;
 }
 
 Process *process_run(const ProcessOptions *options, Error *error) {

@@ -41,7 +41,8 @@ typedef struct {
     /* The rest is private. */
     pid_t child, warden;
     int output_pipe, log_pipe, lifeline;
-    double deadline;
+    bool paused;
+    double deadline, paused_at;
     size_t memory_bytes, output_bytes;
 } Process;
 
@@ -51,6 +52,9 @@ Process *process_start(const ProcessOptions *options, Error *error);
 /* Reads output and enforces limits, waiting a few hundredths of a second at most. Call it until `state` changes.
  * NULL entries and processes that have ended are passed over. */
 void process_poll(Process *const *processes, size_t count);
+
+/* While it is paused, no time counts against the limit. */
+void process_pause_limit(Process *process, bool paused);
 
 /* Starts a process and polls it to its end. */
 Process *process_run(const ProcessOptions *options, Error *error);

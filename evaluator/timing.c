@@ -28,13 +28,15 @@ void timing_to_json(const Timing *timing, cJSON *json) {
     for (size_t i = 0; i < COUNT_OF(DISTURBANCES); i++)
         if (timing->disturbances & DISTURBANCES[i].bit) cJSON_AddItemToArray(warnings, cJSON_CreateString(DISTURBANCES[i].name));
     if (timing->joules) cJSON_AddNumberToObject(json, "joules", timing->joules);
-    if (!timing->rematch.pairs) return;
+    if (!timing->rematch.pairs && !*timing->rematch.failure) return;
     cJSON *rematch = cJSON_AddObjectToObject(json, "rematch");
     cJSON_AddNumberToObject(rematch, "pairs", timing->rematch.pairs);
     add_us(rematch, "rival_us", timing->rematch.rival_us);
     cJSON_AddNumberToObject(rematch, "ratio", timing->rematch.ratio);
     cJSON_AddNumberToObject(rematch, "least_ratio", timing->rematch.least_ratio);
     cJSON_AddBoolToObject(rematch, "won", timing->rematch.won);
+    if (*timing->rematch.failure) cJSON_AddStringToObject(rematch, "failure", timing->rematch.failure);
+    if (timing->rematch.rival) cJSON_AddNumberToObject(rematch, "rival_id", (double)timing->rematch.rival);
 }
 
 void timing_from_json(const cJSON *json, Timing *timing) {
@@ -46,6 +48,8 @@ void timing_from_json(const cJSON *json, Timing *timing) {
                        .rematch = {(int)json_number(rematch, "pairs", 0), json_number(rematch, "rival_us", 0),
                                    json_number(rematch, "ratio", 0), json_number(rematch, "least_ratio", 0),
                                    cJSON_IsTrue(json_get(rematch, "won"))}};
+    timing->rematch.rival = (int64_t)json_number(rematch, "rival_id", 0);
+    snprintf(timing->rematch.failure, sizeof timing->rematch.failure, "%s", json_string(rematch, "failure", ""));
     snprintf(timing->untraced, sizeof timing->untraced, "%s", json_string(json, "timer_reason", ""));
     cJSON_ArrayForEach(warning, json_get(json, "warnings")) {
         for (size_t i = 0; cJSON_IsString(warning) && i < COUNT_OF(DISTURBANCES); i++)
@@ -60,6 +64,9 @@ void timing_describe(const Timing *timing, Text *text) {
     for (size_t i = 0; i < COUNT_OF(DISTURBANCES); i++)
         if (timing->disturbances & DISTURBANCES[i].bit) text_printf(text, "  warning: %s\n", DISTURBANCES[i].meaning);
     if (timing->joules) text_printf(text, "energy: %.3g J a call, for the whole card\n", timing->joules);
+    if (*timing->rematch.failure)
+        text_printf(text, "rematch: not finished, and by its own time it %s: %s\n",
+                    timing->rematch.won ? "beats the best so far" : "is no clear gain", timing->rematch.failure);
     if (timing->rematch.pairs)
         text_printf(text, "rematch: %.3fx as fast as the best so far (%.2f us) in %d pairs of runs, which %s\n", timing->rematch.ratio,
                     timing->rematch.rival_us, timing->rematch.pairs, timing->rematch.won ? "beats it" : "is no clear gain");

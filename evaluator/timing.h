@@ -4,6 +4,8 @@
 #include "common/json.h"
 #include "common/text.h"
 
+#include <stdint.h>
+
 typedef enum {
     DISTURBED_POWER = 1, /* the card's clocks were throttled for this */
     DISTURBED_HEAT = 2,
@@ -19,10 +21,12 @@ typedef struct {
     double joules; /* for a call; 0 if it is not known */
     /* Against Request.rival, in runs that take turns. */
     struct {
-        int pairs; /* 0 if there was none */
+        int pairs; /* 0 if there was none, or it was not finished */
         double rival_us;
         double ratio, least_ratio; /* of the rival's time to the candidate's: the median, and its lower bound */
         bool won;
+        char failure[256]; /* why it was not finished, through no fault of the candidate; or empty */
+        int64_t rival;     /* its id in the archive, which a search fills in */
     } rematch;
 } Timing;
 

@@ -6,6 +6,7 @@
 #include "evaluator/gpu/trace.h"
 
 #include <stdatomic.h>
+#include <time.h>
 
 struct Gpu {
     Driver driver;
@@ -20,6 +21,7 @@ struct Gpu {
     CUcontext context;
     CUstream stream;     /* all work goes through it */
     CUdeviceptr evictor; /* written to flush L2; 0 until the first timing */
+    timer_t *watchdog;   /* that of the device whose launches are in the stream; or NULL */
     atomic_bool held;    /* the stream waits while a timed plan is queued; any wait for the stream lets it go */
 };
 

@@ -4,6 +4,8 @@
  * variables are looked up when the device opens, and memory is freed only once the stream is empty. */
 #include "evaluator/gpu/device.h"
 
+#include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static GpuDevice *self(Device *device) { return (GpuDevice *)device; }
@@ -120,8 +122,23 @@ static bool device_read(Device *base, void *data, Address from, uint64_t bytes, 
     return driver_judge(device->driver, result, "give data to the host", fault);
 }
 
+void gpu_device_limit(Device *base, double seconds, int signal) {
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
+    if (timer_create(CLOCK_MONOTONIC, &event, &self(base)->watchdog) == 0) self(base)->limit_seconds = seconds;
+}
+
+/* From the first launch, since a full queue makes a later one wait too. gpu_wait stops it. */
+static void start_watchdog(GpuDevice *device) {
+    double seconds = device->limit_seconds;
+    if (!seconds || device->gpu->watchdog) return;
+    device->gpu->watchdog = &device->watchdog;
+    struct itimerspec setting = {.it_value = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}};
+    timer_settime(device->watchdog, 0, &setting, NULL);
+}
+
 static bool device_launch(Device *base, const Launch *launch, Fault *fault) {
     self(base)->launched = true;
+    start_watchdog(self(base));
     return gpu_launch(self(base), launch, fault);
 }
 
@@ -131,6 +148,7 @@ static void device_close(Device *base) {
     drain(device);
     free_released(device);
     if (device->image) device->driver->cuModuleUnload(device->image);
+    if (device->limit_seconds) timer_delete(device->watchdog);
     free(device->owned.items);
     free(device->kernels);
     free(device);

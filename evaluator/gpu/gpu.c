@@ -32,7 +32,10 @@ Gpu *gpu_open_telling(GpuWaiting *on_wait, void *context, Error *error) {
 
 CUresult gpu_wait(Gpu *gpu) {
     atomic_store(&gpu->held, false);
-    return gpu->driver.cuStreamSynchronize(gpu->stream);
+    CUresult result = gpu->driver.cuStreamSynchronize(gpu->stream);
+    if (gpu->watchdog) timer_settime(*gpu->watchdog, 0, &(struct itimerspec){0}, NULL);
+    gpu->watchdog = NULL;
+    return result;
 }
 
 /* Results are ignored: after a kernel's fault every call repeats that fault, and releasing the context frees all. */

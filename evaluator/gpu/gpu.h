@@ -31,6 +31,10 @@ const Hardware *gpu_hardware(const Gpu *gpu);
 /* Loads an assembled binary. The GPU and the binary must outlive the device. */
 Device *gpu_device_open(Gpu *gpu, const Binary *binary, Fault *fault);
 
+/* Nothing can stop a kernel but the end of its process. So the process is sent this signal if what is launched on the
+ * device has not ended after `seconds`. */
+void gpu_device_limit(Device *device, double seconds, int signal);
+
 /* Makes `buffer` on one such device stand for an address on another, which keeps the memory. `release` ends the loan.
  */
 void gpu_device_lend(Device *to, uint32_t buffer, Device *from, Address address);

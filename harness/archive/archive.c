@@ -156,13 +156,14 @@ static bool parse_origin(const char *name, Origin *origin, Error *error) {
 }
 
 static bool read_candidate(sqlite3_stmt *row, void *context, Error *error) {
-    enum { RUN, ORIGIN, MODEL, REPEATS, SOURCE, VERDICT, QUICK_US };
+    enum { RUN, ORIGIN, MODEL, REPEATS, SOURCE, VERDICT, QUICK_US, CROWNED };
     Candidate *candidate = context;
     candidate->run = sqlite3_column_int64(row, RUN);
     candidate->model = memory_copy_string(database_text(row, MODEL));
     candidate->repeats = sqlite3_column_int64(row, REPEATS);
     candidate->source = memory_copy_string(database_text(row, SOURCE));
     candidate->quick_us = sqlite3_column_double(row, QUICK_US);
+    candidate->crowned = sqlite3_column_int64(row, CROWNED);
     candidate->judged = sqlite3_column_type(row, VERDICT) != SQLITE_NULL;
     cJSON *json = cJSON_Parse(database_text(row, VERDICT));
     bool read = !candidate->judged || verdict_from_json(json, &candidate->verdict, error);

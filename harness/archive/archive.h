@@ -74,6 +74,7 @@ typedef struct {
     bool judged;
     Verdict verdict; /* the last */
     double quick_us; /* its time in the quick tier; 0 if it has none */
+    int64_t crowned; /* 0 unless it has won a rematch; larger for a later win */
 } Candidate;
 
 /* The caller frees the result with candidate_free. */
@@ -90,7 +91,8 @@ typedef struct {
 } Exchange;
 bool archive_exchange(Archive *archive, int64_t candidate, Exchange *exchange, Error *error);
 
-/* The fastest candidate that passed the full tier, in the latest run that has one. */
+/* The best of the latest run that has one. Of the candidates that passed the full tier and did not lose a rematch, that
+ * is the last to have won one, or else the fastest. */
 bool archive_latest_best(Archive *archive, int64_t *id, Error *error);
 
 typedef struct {

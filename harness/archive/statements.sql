@@ -52,7 +52,8 @@ SELECT id FROM candidates WHERE run = ? ORDER BY id;
 
 -- get_candidate
 SELECT run, origin, model, repeats, source, verdict,
-       (SELECT time_us FROM verdicts WHERE candidate = judged.id AND tier = 'quick' ORDER BY id LIMIT 1)
+       (SELECT time_us FROM verdicts WHERE candidate = judged.id AND tier = 'quick' ORDER BY id LIMIT 1),
+       (SELECT max(id) FROM verdicts WHERE candidate = judged.id AND json_extract(json, '$.time.rematch.won'))
 FROM judged WHERE id = ?;
 
 -- get_parents
@@ -64,4 +65,9 @@ FROM candidates JOIN replies ON replies.id = candidates.reply JOIN prompts ON pr
 WHERE candidates.id = ?;
 
 -- latest_best
-SELECT id FROM judged WHERE tier = 'full' AND outcome = 'ok' ORDER BY run DESC, time_us, id LIMIT 1;
+SELECT id FROM judged
+WHERE tier = 'full' AND outcome = 'ok' AND coalesce(json_extract(verdict, '$.time.rematch.won'), 1)
+ORDER BY run DESC,
+         (SELECT max(id) FROM verdicts WHERE candidate = judged.id AND json_extract(json, '$.time.rematch.won')) DESC,
+         time_us, id
+LIMIT 1;

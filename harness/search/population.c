@@ -5,7 +5,13 @@
 
 void population_record(Population *population, Member *member, const Verdict *verdict) {
     bool ok = verdict->outcome == OUTCOME_OK;
-    member->standing = !ok ? MEMBER_REJECTED : verdict->quick ? MEMBER_PASSED_QUICK : MEMBER_VERIFIED;
+    const Timing *timing = &verdict->timing;
+    Standing passed = timing->rematch.rival && !timing->rematch.won ? MEMBER_BEATEN : MEMBER_VERIFIED;
+    member->standing = !ok ? MEMBER_REJECTED : verdict->quick ? MEMBER_PASSED_QUICK : passed;
+    member->rival = timing->rematch.rival;
+    member->low_us = timing->low_us;
+    member->doubted = false;
+    if (ok && timing->rematch.won) member->crowned = ++population->last_crowned;
     member->time_us = ok ? verdict->time_us : INFINITY;
     member->unaudited_us = verdict_is_unaudited(verdict) ? verdict->time_us : INFINITY;
     if (verdict->quick) member->quick_us = member->time_us;
@@ -19,6 +25,8 @@ void population_add(Population *population, const Candidate *candidate) {
                         .unaudited_us = INFINITY};
         member = LIST_APPEND(population->members, fresh);
         if (candidate->judged) population_record(population, member, &candidate->verdict);
+        member->crowned = candidate->crowned;
+        if (member->crowned > population->last_crowned) population->last_crowned = member->crowned;
     }
     if (!origin_is_proposal(candidate->origin)) return;
     member->proposals++;
@@ -52,16 +60,18 @@ Member *population_unjudged(const Population *population) {
     return NULL;
 }
 
-static Member *fastest(const Population *population, Standing standing) {
-    Member *found = NULL;
+static bool ranks_above(const Member *member, const Member *other) {
+    return member->crowned != other->crowned ? member->crowned > other->crowned : member->time_us < other->time_us;
+}
+
+const Member *population_best(const Population *population) {
+    const Member *found = NULL;
     for (size_t i = 0; i < population->members.count; i++) {
-        Member *member = &population->members.items[i];
-        if (member->standing == standing && (!found || member->time_us < found->time_us)) found = member;
+        const Member *member = &population->members.items[i];
+        if (member->standing == MEMBER_VERIFIED && (!found || ranks_above(member, found))) found = member;
     }
     return found;
 }
-
-const Member *population_best(const Population *population) { return fastest(population, MEMBER_VERIFIED); }
 
 const Member *population_unaudited(const Population *population) {
     const Member *found = NULL;
@@ -72,11 +82,23 @@ const Member *population_unaudited(const Population *population) {
     return found;
 }
 
+static bool may_challenge(const Population *population, const Member *member) {
+    if (member->standing != MEMBER_BEATEN) return member->standing == MEMBER_PASSED_QUICK;
+    const Member *rival = population_find(population, member->rival);
+    return rival && rival->standing == MEMBER_REJECTED;
+}
+
 /* Quick times are compared with each other. If the tiers' times differed by a steady margin, comparing across them
  * would send every candidate within that margin to the full tier. */
 Member *population_contender(const Population *population) {
     const Member *best = population_best(population);
-    Member *contender = fastest(population, MEMBER_PASSED_QUICK);
+    Member *contender = NULL;
+    for (size_t i = 0; i < population->members.count; i++) {
+        Member *member = &population->members.items[i];
+        if (member->doubted) return member;
+        if (may_challenge(population, member) && (!contender || member->quick_us < contender->quick_us))
+            contender = member;
+    }
     return contender && (!best || contender->quick_us < best->quick_us) ? contender : NULL;
 }
 

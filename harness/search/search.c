@@ -2,12 +2,14 @@
 
 #include "common/clock.h"
 #include "harness/search/propose.h"
+#include "harness/search/title.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* A model builds on the best, so its leader is audited at once. The tuner's leader changes too often for that. */
-enum { MODEL_AUDIT_INTERVAL = 1, TUNER_AUDIT_INTERVAL = 32 };
+/* A model builds on the best, and so does the tuner on a GPU: their leader is audited at once. Otherwise the tuner
+ * builds on its leader, which changes too often for that. */
+static size_t audit_interval(const SearchOptions *options) { return options->model || options->target->measured ? 1 : 32; }
 
 const char *stop_name(Stop stop) {
     static const char *const NAMES[] = {
@@ -35,13 +37,23 @@ static Stop reached_limit(const Search *search) {
 
 static bool submit(Search *search, Member *member, bool quick, Error *error) {
     Candidate *candidate = archive_candidate(search->options->archive, member->id, error);
-    if (!candidate) return false;
+    const Member *best = candidate && !quick ? title_rival(search, member) : NULL;
+    Candidate *rival = best ? archive_candidate(search->options->archive, best->id, error) : NULL;
+    if (!candidate || (best && !rival)) {
+        candidate_free(candidate);
+        return false;
+    }
     Request request = search_request(search, candidate->source);
+    request.rival = rival ? rival->source : NULL;
     request.quick = quick;
     request.seed = random_next(&search->random) >> 16;
     request.threads = !quick && search->stop ? worker_cores() : search->threads; /* the last audits run alone */
     member->busy = pool_submit(search->pool, &request, member->id, error);
-    if (!quick) search->audited = member->id;
+    if (!quick) {
+        search->audited = member->id;
+        search->rival = best ? best->id : 0;
+    }
+    candidate_free(rival);
     candidate_free(candidate);
     return member->busy;
 }
@@ -53,7 +65,7 @@ static Member *due_for_audit(Search *search) {
     Member *contender = population_contender(&search->population);
     if (!contender)
         search->next_audit =
-            search->population.proposals + (search->tuner ? TUNER_AUDIT_INTERVAL : MODEL_AUDIT_INTERVAL);
+            search->population.proposals + audit_interval(search->options);
     return contender;
 }
 
@@ -75,13 +87,16 @@ static bool collect(Search *search, Error *error) {
     Evaluation done;
     if (!pool_collect(search->pool, &done, error)) return false;
     if (!done.tag) return true;
+    bool audited = search->audited == done.tag;
+    if (audited) title_settle(search, &done.verdict);
     if (!archive_add_verdict(search->options->archive, done.tag, &done.verdict, done.seed, done.seconds, error))
         return false;
     Member *member = population_find(&search->population, done.tag);
     member->busy = false;
-    if (search->audited == done.tag) search->audited = 0;
+    if (audited) search->audited = 0;
     population_record(&search->population, member, &done.verdict);
     search_share_score(search, member);
+    if (audited) search_share_scores(search);
     return report_verdict(search, done.tag, error);
 }
 
@@ -106,6 +121,7 @@ static bool loop(Search *search, Error *error) {
         !archive_spending(options->archive, options->run, &search->spending, error) ||
         !propose_starting_points(search, error))
         return false;
+    search_share_scores(search);
     /* A resumed run with the same seed must not draw the same inputs again. */
     search->random.state ^= search->population.proposals;
     while (!search->quit) {
@@ -129,8 +145,8 @@ bool search_check(const SearchOptions *options, Error *error) {
 }
 
 bool search_run(const SearchOptions *options, Summary *summary, Error *error) {
-    /* A GPU times one candidate at a time, and a model's next prompt needs the last verdict. */
-    int jobs = options->target->measured || options->model ? 1 : options->jobs;
+    /* A model's next prompt needs the last verdict. */
+    int jobs = options->model ? 1 : options->jobs;
     Search search = {
         .options = options,
         .random = {options->seed},
@@ -138,7 +154,7 @@ bool search_run(const SearchOptions *options, Summary *summary, Error *error) {
         .threads = (int)fmax(1, floor((double)worker_cores() / jobs)),
         .started = clock_seconds(),
         .saved = clock_seconds(),
-        .next_audit = options->model ? MODEL_AUDIT_INTERVAL : TUNER_AUDIT_INTERVAL,
+        .next_audit = audit_interval(options),
     };
     if (!options->model) search.tuner = tuner_new(random_next(&search.random), options->strategy->restart_share);
 

@@ -1,5 +1,5 @@
 /* The loop: propose, judge, store, and choose what to build on. Every candidate gets the quick tier, and the fastest
- * gets the full tier before it becomes the best. All state is in the archive, so a run resumes from any moment. */
+ * gets the full tier, and on a GPU a rematch (title.h), before it becomes the best. All state is in the archive, so a run resumes from any moment. */
 #pragma once
 
 #include "harness/archive/archive.h"
@@ -61,7 +61,7 @@ typedef struct {
     Limits limits;
     uint64_t seed;
 
-    int jobs; /* evaluations at once, where there is no real GPU */
+    int jobs; /* the tuner's evaluations at once */
     WorkerLimits worker_limits;
 
     Archive *archive;

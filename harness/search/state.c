@@ -74,8 +74,22 @@ void search_tick(Search *search, const char *activity) {
     options->observer.on_tick(options->observer.context, activity, &summary);
 }
 
+/* The tuner builds on its lowest score. A measured time may be low by luck, so none is let under the best's. */
+static void share_score(Search *search, const Member *member, const Member *best) {
+    double least = best && best != member ? best->time_us * 1.001 : 0;
+    if (member->standing != MEMBER_UNJUDGED) tuner_score(search->tuner, member->id, fmax(member->time_us, least));
+}
+
 void search_share_score(Search *search, const Member *member) {
-    if (search->tuner && member->standing != MEMBER_UNJUDGED) tuner_score(search->tuner, member->id, member->time_us);
+    if (!search->tuner) return;
+    share_score(search, member, search->options->target->measured ? population_best(&search->population) : NULL);
+}
+
+void search_share_scores(Search *search) {
+    if (!search->tuner || !search->options->target->measured) return;
+    const Member *best = population_best(&search->population);
+    for (size_t i = 0; i < search->population.members.count; i++)
+        share_score(search, &search->population.members.items[i], best);
 }
 
 bool search_admit(void *context, const Candidate *candidate, Error *error) {

@@ -23,6 +23,7 @@ typedef struct {
 
     size_t next_audit;    /* the count of proposals at which the fastest is next given the full tier */
     int64_t audited;      /* the candidate that is in the full tier now; 0 if none is */
+    int64_t rival;        /* whom that one is timed against; 0 for no one */
     int codeless_replies; /* in a row */
 } Search;
 
@@ -39,6 +40,8 @@ bool search_admit(void *context, const Candidate *candidate, Error *error);
 bool search_add(Search *search, const Proposal *proposal, Error *error);
 /* Tells the tuner a member's time, if it has a verdict. */
 void search_share_score(Search *search, const Member *member);
+/* Call it when the best may have changed. */
+void search_share_scores(Search *search);
 
 /* What a candidate is judged by. The caller sets the tier, the seed and the threads. */
 Request search_request(const Search *search, const char *source);

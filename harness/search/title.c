@@ -1,0 +1,25 @@
+#include "harness/search/title.h"
+
+#include <inttypes.h>
+
+/* Times that were taken apart also differ by the drift of clocks and heat, and perhaps by the card. */
+static const double MARGIN_APART = 1.05;
+
+const Member *title_rival(const Search *search, const Member *member) {
+    bool challenges = search->options->target->measured && member->standing != MEMBER_VERIFIED;
+    return challenges ? population_best(&search->population) : NULL;
+}
+
+/* A challenger gains nothing by making its rival fail, and a sound rival loses nothing by it. */
+void title_settle(Search *search, Verdict *verdict) {
+    Member *rival = population_find(&search->population, search->rival);
+    Timing *timing = &verdict->timing;
+    if (!rival || verdict->outcome != OUTCOME_OK) return;
+    timing->rematch.rival = rival->id;
+    if (!*timing->rematch.failure) return;
+    timing->rematch.rival_us = rival->time_us;
+    timing->rematch.won = timing->high_us * MARGIN_APART < rival->low_us;
+    rival->doubted = true;
+    search_note(search, "#%" PRId64 " gets the full checks again, since it could not finish a rematch: %s", rival->id,
+                timing->rematch.failure);
+}

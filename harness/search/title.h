@@ -1,0 +1,12 @@
+/* Who is the best where times are measured, and so noisy: whoever last won a rematch against the best before it.
+ * The best changes only with a full verdict, and one of those is under way at a time. So a challenger's rival is still
+ * the best when the result comes. */
+#pragma once
+
+#include "harness/search/state.h"
+
+/* Whom a member's full evaluation is timed against; NULL for no one. */
+const Member *title_rival(const Search *search, const Member *member);
+
+/* Completes a full verdict before it is stored: names the rival, and decides a rematch that could not be finished. */
+void title_settle(Search *search, Verdict *verdict);
