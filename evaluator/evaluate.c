@@ -13,7 +13,9 @@
 typedef struct {
     Audit audit;
     Oracle oracle;
-    Gpu *gpu;
+    Gpu *gpu; /* NULL until a stage needs it */
+    Error *error;
+    bool broken; /* no card could be opened */
     bool on_gpu; /* the last stage to start */
     Profile profile;
     double time_us, limit_us;
@@ -30,6 +32,23 @@ static void report_kernels(const Binary *binary, Verdict *verdict) {
                                  .shared_bytes = resources->shared_bytes};
         ptx_plain_name(binary->module->functions[i].name, report->name, sizeof report->name);
     }
+}
+
+static bool has_gpu(const Evaluation *evaluation) { return evaluation->audit.request->target->measured; }
+
+static void announce(const Evaluation *evaluation, const char *stage, bool on_gpu) {
+    const Request *request = evaluation->audit.request;
+    if (request->on_stage) request->on_stage(request->context, stage, on_gpu, evaluation->audit.verdict);
+}
+
+/* As late as can be, since no other candidate can use the card meanwhile. */
+static bool take_card(Evaluation *evaluation, bool with_rival) {
+    const Request *request = evaluation->audit.request;
+    announce(evaluation, "open_gpu", false);
+    if (!measure_prepare(&evaluation->audit, with_rival)) return false;
+    evaluation->gpu = gpu_open_telling(request->on_wait, request->context, evaluation->error);
+    evaluation->broken = !evaluation->gpu;
+    return !evaluation->broken;
 }
 
 static bool compile_candidate(Evaluation *evaluation) {
@@ -72,7 +91,7 @@ static bool model_time(Evaluation *evaluation) {
     Fault fault;
     if (!profile_candidate(request->problem, &request->sizes, audit->candidate, &request->target->hardware,
                            random_next(&audit->random), false, profile, &fault))
-        return (evaluation->gpu && fault.kind == FAULT_LIMIT) || audit_reject_timed(audit, fault);
+        return (has_gpu(evaluation) && fault.kind == FAULT_LIMIT) || audit_reject_timed(audit, fault);
     evaluation->time_us = profile->total.us;
     snprintf(verdict->bottleneck.resource, sizeof verdict->bottleneck.resource, "%s",
              model_resource_name(profile->bottleneck));
@@ -101,7 +120,6 @@ static bool measure_time(Evaluation *evaluation) {
 
 static bool always(__attribute__((unused)) const Evaluation *evaluation) { return true; }
 static bool is_full(const Evaluation *evaluation) { return !evaluation->audit.request->quick; }
-static bool has_gpu(const Evaluation *evaluation) { return evaluation->gpu != NULL; }
 
 static bool has_products(const Evaluation *evaluation) {
     const Request *request = evaluation->audit.request;
@@ -110,7 +128,7 @@ static bool has_products(const Evaluation *evaluation) {
 
 /* A time that is too good to be true is looked into in the quick tier too. */
 static bool needs_emulated_values(const Evaluation *evaluation) {
-    return !evaluation->gpu && (is_full(evaluation) || evaluation->time_us < evaluation->audit.verdict->floor_us);
+    return !has_gpu(evaluation) && (is_full(evaluation) || evaluation->time_us < evaluation->audit.verdict->floor_us);
 }
 
 typedef struct {
@@ -144,8 +162,9 @@ static bool run_stages(Evaluation *evaluation, const Stage *stages, size_t count
     for (const Stage *stage = stages; stage < stages + count; stage++) {
         if (!stage->applies(evaluation)) continue;
         evaluation->on_gpu = stage->applies == has_gpu;
+        if (evaluation->on_gpu && !evaluation->gpu && !take_card(evaluation, request->rival != NULL)) return false;
         verdict_add_check(verdict, stage->name);
-        if (request->on_stage) request->on_stage(request->context, stage->name, evaluation->on_gpu, verdict);
+        announce(evaluation, stage->name, evaluation->on_gpu);
         if (!stage->run(evaluation)) return false;
     }
     return true;
@@ -154,7 +173,7 @@ static bool run_stages(Evaluation *evaluation, const Stage *stages, size_t count
 /* The emulator is what stopped it, and had found nothing else by then. */
 static bool can_fall_back(const Evaluation *evaluation) {
     const Verdict *verdict = evaluation->audit.verdict;
-    return evaluation->gpu && evaluation->audit.oracle && !evaluation->on_gpu &&
+    return has_gpu(evaluation) && evaluation->audit.oracle && !evaluation->on_gpu &&
            verdict->findings[0].kind == FAULT_UNSUPPORTED;
 }
 
@@ -162,6 +181,7 @@ static bool can_fall_back(const Evaluation *evaluation) {
 static bool fall_back(Evaluation *evaluation) {
     Verdict *verdict = evaluation->audit.verdict;
     Fault lack = verdict->findings[0];
+    if (!take_card(evaluation, false)) return false;
     verdict->finding_count = 0;
     verdict->outcome = OUTCOME_OK;
     evaluation->audit.fallback = evaluation->gpu;
@@ -184,10 +204,9 @@ static void report_metrics(const PtxModule *module, const Metrics *metrics, Verd
 /* It checks nothing, so it is not among the STAGES, and cannot add a finding. */
 static void read_counters(Evaluation *evaluation) {
     Audit *audit = &evaluation->audit;
-    const Request *request = audit->request;
     const char *wanted = getenv(EVALUATE_COUNTERS_VARIABLE);
     if (!has_gpu(evaluation) || !is_full(evaluation) || (wanted && string_equals(wanted, "0"))) return;
-    if (request->on_stage) request->on_stage(request->context, EVALUATE_COUNTERS_STAGE, true, audit->verdict);
+    announce(evaluation, EVALUATE_COUNTERS_STAGE, true);
     Metrics *metrics = memory_new(audit->candidate->module->function_count, sizeof *metrics);
     Error error;
     if (measure_counters(audit, evaluation->gpu, metrics, &error))
@@ -195,6 +214,12 @@ static void read_counters(Evaluation *evaluation) {
     else
         snprintf(audit->verdict->counters_note, sizeof audit->verdict->counters_note, "%.511s", error.message);
     free(metrics);
+}
+
+static bool play_rematch(Evaluation *evaluation) {
+    if (!evaluation->audit.rival) return true;
+    announce(evaluation, EVALUATE_REMATCH_STAGE, true);
+    return measure_rematch(&evaluation->audit, evaluation->gpu);
 }
 
 static void judge(Evaluation *evaluation) {
@@ -206,7 +231,7 @@ static void judge(Evaluation *evaluation) {
     /* Verified work can beat the usual floor by staying in L2, or by building fp32 products on tensor cores. */
     if (verdict->time_us < verdict->floor_us) verdict->floor_us = evaluation->limit_us;
     report_metrics(evaluation->audit.candidate->module, evaluation->profile.metrics, verdict);
-    read_counters(evaluation);
+    if (play_rematch(evaluation)) read_counters(evaluation);
 }
 
 static void begin_verdict(const Request *request, Verdict *verdict) {
@@ -222,15 +247,16 @@ static void begin_verdict(const Request *request, Verdict *verdict) {
 
 bool evaluate(const Request *request, Verdict *verdict, Error *error) {
     if (!lanes_choose(error)) return false;
-    Evaluation evaluation = {.audit = {.request = request, .random = {request->seed}, .verdict = verdict}};
-    if (request->target->measured && !(evaluation.gpu = gpu_open(error))) return false;
+    Evaluation evaluation = {.audit = {.request = request, .random = {request->seed}, .verdict = verdict}, .error = error};
     begin_verdict(request, verdict);
     evaluation.limit_us = model_limit_us(&request->target->hardware, request->problem, &request->sizes);
     oracle_start(&evaluation.oracle, request);
     judge(&evaluation);
+    gpu_close(evaluation.gpu);
+    binary_free(evaluation.audit.tools);
+    binary_free(evaluation.audit.rival);
     profile_free(&evaluation.profile);
     binary_free(evaluation.audit.candidate);
     oracle_free(&evaluation.oracle);
-    if (evaluation.gpu) gpu_close(evaluation.gpu);
-    return true;
+    return !evaluation.broken;
 }

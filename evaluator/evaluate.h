@@ -7,12 +7,19 @@
 #include "evaluator/verdict.h"
 #include "problems/problem.h"
 
+#include <signal.h>
+
 enum { EVALUATE_MAX_SOURCE_BYTES = 1 << 20 };
 
 /* The last stage, which starts once the verdict is final. Whatever ends it early costs only the GPU's counters. */
 #define EVALUATE_COUNTERS_STAGE "counters"
 /* Set to 0, this skips that stage. */
 #define EVALUATE_COUNTERS_VARIABLE "WHET_COUNTERS"
+
+/* Its verdict so far is ok, and stands unless the candidate's own run fails. */
+#define EVALUATE_REMATCH_STAGE "rematch"
+
+enum { EVALUATE_CANDIDATE_HUNG = SIGALRM, EVALUATE_RIVAL_HUNG = SIGVTALRM };
 
 typedef struct {
     const Problem *problem;
@@ -24,12 +31,16 @@ typedef struct {
     uint64_t seed;     /* for inputs and check sizes */
     int threads;       /* for the emulator; at least 1 */
     const char *rival; /* optional: the source of an ok candidate to time this one against, on a GPU */
+    /* Optional. If one call runs longer than this on a GPU, the process ends with one of the two signals above. */
+    double call_seconds;
     /* Optional: work done beforehand, for this problem, allowance and target. It changes no verdict. */
     Binary *oracle;
     const LentFile *precompiled;
     /* Optional. Called as each stage starts, with the verdict so far, so that a crash or a hang can be placed.
      * `on_gpu` says that the candidate's own code is about to run on a GPU, where only a time limit can stop it. */
     void (*on_stage)(void *context, const char *stage, bool on_gpu, const Verdict *verdict);
+    /* Optional. Called when a wait for a free card starts, and when it ends. */
+    void (*on_wait)(void *context, bool waiting);
     void *context;
 } Request;
 

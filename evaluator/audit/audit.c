@@ -13,7 +13,11 @@ bool audit_open_emulator(const Audit *audit, const Binary *binary, const Emulato
 }
 
 bool audit_open_gpu(const Audit *audit, const Binary *binary, Gpu *gpu, Runner *runner, Fault *fault) {
-    return open_runner(audit, binary, gpu_device_open(gpu, binary, fault), runner, fault);
+    Device *device = gpu_device_open(gpu, binary, fault);
+    double seconds = audit->request->call_seconds;
+    if (device && seconds > 0 && binary != audit->oracle)
+        gpu_device_limit(device, seconds, binary == audit->rival ? EVALUATE_RIVAL_HUNG : EVALUATE_CANDIDATE_HUNG);
+    return open_runner(audit, binary, device, runner, fault);
 }
 
 bool audit_reject(Audit *audit, const Fault *fault) {

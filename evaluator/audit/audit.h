@@ -11,6 +11,7 @@
 typedef struct {
     const Request *request;
     Binary *candidate, *oracle;
+    Binary *tools, *rival; /* from measure_prepare */
     bool keeps_state; /* known once audit_small_sizes has run */
     Gpu *fallback;    /* if set, the emulator cannot run the candidate, and the next two checks use this instead */
     Random random;
@@ -33,7 +34,7 @@ bool audit_long_blocks(Audit *audit);
 bool audit_open_emulator(const Audit *audit, const Binary *binary, const EmulatorOptions *options, Runner *runner,
                          Fault *fault);
 
-/* The same on a GPU, for an assembled binary. */
+/* The same on a GPU, for an assembled binary. All but the oracle are held to the request's `call_seconds`. */
 bool audit_open_gpu(const Audit *audit, const Binary *binary, Gpu *gpu, Runner *runner, Fault *fault);
 
 /* Adds the finding, saying that it is at the timed size. Always false. */

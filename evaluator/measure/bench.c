@@ -9,10 +9,9 @@
 #define LEAST_SCALE (1 / (NARROWING * NARROWING * NARROWING))
 
 bool bench_open(Bench *bench, Audit *audit, Gpu *gpu) {
-    const Hardware *hardware = &audit->request->target->hardware;
     *bench = (Bench){.audit = audit, .gpu = gpu, .pieces = {.oracle = &bench->oracle}, .scale = 1};
-    return tools_open(&bench->tools, gpu, hardware, &bench->fault) &&
-           ((binary_assemble(audit->oracle, hardware, &bench->fault) && audit_open_gpu(audit, audit->oracle, gpu, &bench->oracle, &bench->fault)) ||
+    return tools_open(&bench->tools, gpu, audit->tools, &bench->fault) &&
+           (audit_open_gpu(audit, audit->oracle, gpu, &bench->oracle, &bench->fault) ||
             trial_blame_oracle(&bench->fault));
 }
 

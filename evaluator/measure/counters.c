@@ -17,9 +17,10 @@ typedef struct {
 } Choice;
 
 /* The first call may differ from later ones, by setting up what they keep. */
-static bool warm_up(Runner *runner, const Request *request, Gpu *gpu, Fault *fault) {
+static bool warm_up(Runner *runner, const Audit *audit, Gpu *gpu, Fault *fault) {
+    const Request *request = audit->request;
     Tools tools;
-    bool loaded = tools_open(&tools, gpu, &request->target->hardware, fault) &&
+    bool loaded = tools_open(&tools, gpu, audit->tools, fault) &&
                   runner_resize(runner, &request->sizes, fault) &&
                   tools_draw_inputs(&tools, runner, (Drawing){request->seed, 1}, fault);
     tools_close(&tools);
@@ -86,7 +87,7 @@ bool measure_counters(const Audit *audit, Gpu *gpu, Metrics *metrics, Error *err
     Session session = {.gpu = gpu};
     Fault fault;
     bool ready = audit_open_gpu(audit, audit->candidate, gpu, &session.runner, &fault) &&
-                 warm_up(&session.runner, audit->request, gpu, &fault);
+                 warm_up(&session.runner, audit, gpu, &fault);
     bool counted = ready ? count_calls(&session, metrics, error) : error_set(error, "%s", fault.message);
     range_profiler_close(session.profiler);
     runner_close(&session.runner);

@@ -1,6 +1,7 @@
 #include "evaluator/measure/measure.h"
 
 #include "common/clock.h"
+#include "evaluator/audit/trial.h"
 #include "evaluator/measure/bench.h"
 
 #include <stdio.h>
@@ -55,9 +56,11 @@ static bool time_alone(Bench *bench, Contender *candidate, double *microseconds)
     return bench->audit->request->quick || bench_energy(bench, candidate, estimate.median, &timing->joules);
 }
 
-static bool blame_rival(Fault *fault) {
-    Fault cause = *fault;
-    return fault_set(fault, FAULT_CRASH, 0, "the best so far failed when it was run again: %s", cause.message);
+/* Always false. */
+static bool blame_rival(Audit *audit, const Fault *fault) {
+    Timing *timing = &audit->verdict->timing;
+    snprintf(timing->rematch.failure, sizeof timing->rematch.failure, "the best so far failed: %.224s", fault->message);
+    return false;
 }
 
 /* Both get the same data, and a coin decides which goes first. */
@@ -66,7 +69,7 @@ static bool run_pair(Bench *bench, Contender *candidate, Contender *rival, Sampl
     bool rival_first = new_seed(bench) & 1;
     for (int turn = 0; turn < 2; turn++) {
         bool rivals_turn = turn != rival_first;
-        if (!bench_run(bench, rivals_turn ? rival : candidate, seed, false)) return rivals_turn && blame_rival(&bench->fault);
+        if (!bench_run(bench, rivals_turn ? rival : candidate, seed, false)) return rivals_turn && blame_rival(bench->audit, &bench->fault);
     }
     LIST_APPEND(*ratios, rival->times.items[rival->times.count - 1] / candidate->times.items[candidate->times.count - 1]);
     return true;
@@ -96,25 +99,44 @@ static bool take_turns(Bench *bench, Contender *candidate, Contender *rival) {
     return ran;
 }
 
-static bool rematch(Bench *bench, Contender *candidate) {
-    const Request *request = bench->audit->request;
-    Diagnostics diagnostics;
-    Binary *binary = binary_compile_with(request->precompiled, request->rival, NULL, &request->target->hardware, &diagnostics);
-    if (!binary) bench->fault = diagnostics.faults[0];
-    Contender rival = {0};
-    bool ready = binary && binary_assemble(binary, &request->target->hardware, &bench->fault) && contender_open(&rival, bench, binary) && warm_up(bench, &rival);
-    bool ran = ready ? take_turns(bench, candidate, &rival) : blame_rival(&bench->fault);
+bool measure_rematch(Audit *audit, Gpu *gpu) {
+    Bench bench;
+    Contender candidate = {0}, rival = {0};
+    bool ran = bench_open(&bench, audit, gpu) && contender_open(&candidate, &bench, audit->candidate) && warm_up(&bench, &candidate) &&
+               ((contender_open(&rival, &bench, audit->rival) && warm_up(&bench, &rival)) || blame_rival(audit, &bench.fault)) &&
+               take_turns(&bench, &candidate, &rival);
     contender_close(&rival);
-    binary_free(binary);
-    return ran;
+    contender_close(&candidate);
+    bench_close(&bench);
+    /* The candidate has fitted alone, so a lack of memory now is for what the rival keeps. */
+    if (!ran && bench.fault.kind == FAULT_LIMIT) blame_rival(audit, &bench.fault);
+    return ran || *audit->verdict->timing.rematch.failure || audit_reject_timed(audit, bench.fault);
 }
 
 bool measure_candidate(Audit *audit, Gpu *gpu, double *microseconds) {
     Bench bench;
     Contender candidate = {0};
     bool right = bench_open(&bench, audit, gpu) && contender_open(&candidate, &bench, audit->candidate) &&
-                 time_alone(&bench, &candidate, microseconds) && (!audit->request->rival || audit->fallback || rematch(&bench, &candidate));
+                 time_alone(&bench, &candidate, microseconds);
     contender_close(&candidate);
     bench_close(&bench);
     return right || audit_reject_timed(audit, bench.fault);
+}
+
+static void compile_rival(Audit *audit) {
+    const Hardware *hardware = &audit->request->target->hardware;
+    Diagnostics diagnostics;
+    audit->rival = binary_compile(audit->request->rival, NULL, hardware, &diagnostics);
+    if (audit->rival && binary_assemble(audit->rival, hardware, &diagnostics.faults[0])) return;
+    blame_rival(audit, &diagnostics.faults[0]);
+    binary_free(audit->rival);
+    audit->rival = NULL;
+}
+
+bool measure_prepare(Audit *audit, bool with_rival) {
+    const Hardware *hardware = &audit->request->target->hardware;
+    Fault fault;
+    if (with_rival) compile_rival(audit);
+    audit->tools = tools_compile(hardware, &fault);
+    return (audit->tools && (binary_assemble(audit->oracle, hardware, &fault) || trial_blame_oracle(&fault))) || audit_reject(audit, &fault);
 }

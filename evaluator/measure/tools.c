@@ -25,22 +25,27 @@ typedef struct {
     double scale, roundoff, smallest, largest;
 } Job;
 
-bool tools_open(Tools *tools, Gpu *gpu, const Hardware *hardware, Fault *fault) {
+Binary *tools_compile(const Hardware *hardware, Fault *fault) {
     Text source = {0};
     text_append(&source, embedded_find(TOOL_FILES, "audit/tolerance.h"));
     text_append(&source, embedded_find(TOOL_FILES, "measure/tools.cu"));
     Diagnostics diagnostics;
-    *tools = (Tools){.binary = binary_compile(text_string(&source), NULL, hardware, &diagnostics), .blocks = hardware->sms * BLOCKS_PER_SM};
+    Binary *binary = binary_compile(text_string(&source), NULL, hardware, &diagnostics);
     text_free(&source);
-    if (!tools->binary) return fault_set(fault, FAULT_CRASH, 0, "whet's own kernels do not compile: %s", diagnostics.faults[0].message);
+    if (!binary) fault_write(fault, FAULT_CRASH, 0, "whet's own kernels do not compile: %s", diagnostics.faults[0].message);
+    if (binary && binary_assemble(binary, hardware, fault)) return binary;
+    binary_free(binary);
+    return NULL;
+}
+
+bool tools_open(Tools *tools, Gpu *gpu, const Binary *binary, Fault *fault) {
+    *tools = (Tools){binary, gpu_device_open(gpu, binary, fault), .blocks = gpu_hardware(gpu)->sms * BLOCKS_PER_SM};
     Allocation tally = {BUFFER_TALLY, sizeof(Tally), ROLE_SCRATCH, "whet's tally"};
-    return binary_assemble(tools->binary, hardware, fault) && (tools->device = gpu_device_open(gpu, tools->binary, fault)) &&
-           tools->device->operations->allocate(tools->device, &tally, fault);
+    return tools->device && tools->device->operations->allocate(tools->device, &tally, fault);
 }
 
 void tools_close(Tools *tools) {
     if (tools->device) tools->device->operations->close(tools->device);
-    binary_free(tools->binary);
     *tools = (Tools){0};
 }
 

@@ -6,7 +6,7 @@
 #include "evaluator/plan/runner.h"
 
 typedef struct {
-    Binary *binary;
+    const Binary *binary;
     Device *device;
     int blocks;
     bool overflowed; /* a comparison has met an expected value that is too near its type's limit */
@@ -18,8 +18,11 @@ typedef struct {
     double scale; /* 1 for values up to 4 in size */
 } Drawing;
 
+/* Their kernels, assembled. The caller calls binary_free. */
+Binary *tools_compile(const Hardware *hardware, Fault *fault);
+
 /* The caller calls tools_close, whatever the result. */
-bool tools_open(Tools *tools, Gpu *gpu, const Hardware *hardware, Fault *fault);
+bool tools_open(Tools *tools, Gpu *gpu, const Binary *binary, Fault *fault);
 void tools_close(Tools *tools);
 
 bool tools_draw_inputs(Tools *tools, const Runner *runner, Drawing drawing, Fault *fault);

@@ -42,6 +42,7 @@ char *job_encode(const Request *request) {
     cJSON_AddStringToObject(job, "version", WHET_VERSION);
     cJSON_AddStringToObject(job, "problem", request->problem->json);
     if (request->source) cJSON_AddStringToObject(job, "source", request->source);
+    if (request->rival) cJSON_AddStringToObject(job, "rival", request->rival);
     cJSON_AddStringToObject(job, "gpu", request->target->hardware.name);
     cJSON_AddStringToObject(job, "device", request->target->measured ? "gpu" : "emulator");
     if (request->target->measured) cJSON_AddItemToObject(job, "rates", rates_to_json(&request->target->hardware.rates));
@@ -49,6 +50,7 @@ char *job_encode(const Request *request) {
     cJSON_AddStringToObject(job, "allow", allowance_name(request->allowance));
     cJSON_AddStringToObject(job, "tier", request->quick ? "quick" : "full");
     cJSON_AddStringToObject(job, "seed", seed);
+    cJSON_AddNumberToObject(job, "call_seconds", request->call_seconds);
     cJSON_AddNumberToObject(job, "threads", request->threads);
     char *text = json_print(job);
     cJSON_Delete(job);
@@ -98,6 +100,11 @@ static void begin_stage(void *context, const char *stage, bool on_gpu, const Ver
     cJSON_AddBoolToObject(line, "on_gpu", on_gpu);
     cJSON_AddItemToObject(line, "verdict", verdict_to_json(verdict));
     send_line(service->channel, line);
+}
+
+static void tell_waiting(void *context, bool waiting) {
+    const Service *service = context;
+    dprintf(service->channel, "%s", waiting ? JOB_WAITING_LINE : "{\"waiting\":false}\n");
 }
 
 static cJSON *read_json(Error *error) {
@@ -152,6 +159,8 @@ static bool job_read(Job *job, Error *error) {
     job->request = (Request){
         .problem = job->problem,
         .source = json_string(json, "source", NULL),
+        .rival = json_string(json, "rival", NULL),
+        .call_seconds = json_number(json, "call_seconds", 0),
         .target = &job->target,
         .sizes = sizes_timed(job->problem),
         .quick = string_equals(json_string(json, "tier", ""), "quick"),
@@ -175,6 +184,7 @@ static bool judge_job(Service *service, Binary *oracle, const LentFile *precompi
     service->request.oracle = oracle;
     service->request.precompiled = precompiled;
     service->request.on_stage = begin_stage;
+    service->request.on_wait = tell_waiting;
     service->request.context = service;
     bool judged = read && judge_confined(service);
     job_free(&job);

@@ -2,6 +2,7 @@
  *
  * A worker reads one job on stdin, and writes JSON lines on stdout:
  *     {"stage": NAME, "on_gpu": BOOL, "verdict": SO_FAR}    as each stage starts
+ *     {"waiting": BOOL}                                     around a wait for a free card
  *     {"verdict": VERDICT} or {"error": MESSAGE}            last */
 #pragma once
 
@@ -16,10 +17,12 @@
 #define JOB_COMPILE_VARIABLE "WHET_COMPILE_SECONDS"
 #define JOB_DEFAULT_COMPILE_SECONDS 20.0
 
+#define JOB_WAITING_LINE "{\"waiting\":true}\n"
+
 /* The variable's value, or the default. NaN if it is not a positive number. */
 double job_compile_seconds(void);
 
-/* The request's callback is not carried. The caller frees the result. */
+/* The request's callbacks are not carried. The caller frees the result. */
 char *job_encode(const Request *request);
 /* The job for a zygote: all that its preparations depend on. Of the source, that is only the names of the headers. */
 char *job_encode_common(const Request *request);

@@ -96,6 +96,7 @@ static void poll_all(const Pool *pool) {
     Process **processes = memory_new(pool->running.count, sizeof(Process *));
     for (size_t i = 0; i < pool->running.count; i++) processes[i] = pool->running.items[i].worker.process;
     process_poll(processes, pool->running.count);
+    for (size_t i = 0; i < pool->running.count; i++) worker_update(&pool->running.items[i].worker);
     free((void *)processes);
 }
 

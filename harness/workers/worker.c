@@ -65,8 +65,13 @@ void worker_start_zygote(Zygote *zygote, const char *common_job) {
     free((void *)environment);
 }
 
+/* Timing takes over ten calls, so a candidate with a longer one could not finish anyway. */
+static double call_seconds(const WorkerLimits *limits) { return fmin(limits->seconds / 10, 1e9); }
+
 bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Zygote *zygote, Error *error) {
-    char *job = job_encode(request);
+    Request limited = *request;
+    limited.call_seconds = call_seconds(limits);
+    char *job = job_encode(&limited);
     const char **environment = passed_environment(NULL);
     ProcessOptions options = {
         .arguments = (const char *const[]){SELF, JOB_COMMAND, NULL},
@@ -85,6 +90,12 @@ bool worker_start(Worker *worker, const Request *request, const WorkerLimits *li
     return worker->process || error_wrap(error, "no worker; check that /proc is mounted and `ulimit -u -n` leave room");
 }
 
+void worker_update(Worker *worker) {
+    const Text *output = &worker->process->output;
+    size_t length = strlen(JOB_WAITING_LINE);
+    process_pause_limit(worker->process, output->length >= length && string_equals(text_string(output) + output->length - length, JOB_WAITING_LINE));
+}
+
 /* What the worker's lines say. */
 typedef struct {
     cJSON *stage; /* the last stage that started */
@@ -96,11 +107,19 @@ static Report read_report(const Text *output) {
     const char *line = text_string(output);
     for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
         cJSON *json = cJSON_ParseWithLength(line, (size_t)(end - line));
+        if (json_get(json, "waiting")) {
+            cJSON_Delete(json);
+            continue;
+        }
         cJSON **slot = json_get(json, "stage") ? &report.stage : &report.result;
         cJSON_Delete(*slot);
         *slot = json;
     }
     return report;
+}
+
+static bool ended_by(const Process *process, int signal) {
+    return process->state == PROCESS_SIGNALLED && process->code == signal;
 }
 
 static void explain_crash(const Process *process, const char *stage, Fault *fault) {
@@ -111,7 +130,7 @@ static void explain_crash(const Process *process, const char *stage, Fault *faul
         fault_append(fault, "exit status %d)", process->code);
     else
         fault_append(fault, "endless output)");
-    if (process->state == PROCESS_SIGNALLED && process->code == SIGKILL)
+    if (ended_by(process, SIGKILL))
         fault_append(fault, "; the machine may have run out of memory");
     const char *log = text_string(&process->log);
     log += strspn(log, "=\n");
@@ -121,7 +140,14 @@ static void explain_crash(const Process *process, const char *stage, Fault *faul
 static void explain_end(const Worker *worker, const cJSON *last_stage, Fault *fault) {
     const Process *process = worker->process;
     const char *stage = json_string(last_stage, "stage", "start");
-    if (process->state == PROCESS_OVER_TIME && json_bool(last_stage, "on_gpu", false))
+    if (ended_by(process, EVALUATE_CANDIDATE_HUNG))
+        fault_write(fault, FAULT_HANG, 0,
+                    "one call was still running on the GPU after %g s, a tenth of --eval-timeout, in stage '%s'; look for a "
+                    "loop or a wait that never ends",
+                    call_seconds(&worker->limits), stage);
+    else if (ended_by(process, EVALUATE_RIVAL_HUNG))
+        fault_write(fault, FAULT_HANG, 0, "the best so far was still running after %g s", call_seconds(&worker->limits));
+    else if (process->state == PROCESS_OVER_TIME && json_bool(last_stage, "on_gpu", false) && !string_equals(stage, EVALUATE_REMATCH_STAGE))
         fault_write(fault, FAULT_HANG, 0,
                     "the candidate was still running on the GPU after %g s, in stage '%s'; look for a loop or a wait "
                     "that never ends",
@@ -130,7 +156,7 @@ static void explain_end(const Worker *worker, const cJSON *last_stage, Fault *fa
         fault_write(fault, FAULT_LIMIT, 0,
                     "the evaluation passed its limit of %g s in stage '%s'; do less work, or raise --eval-timeout",
                     worker->limits.seconds, stage);
-    else if (process->state == PROCESS_SIGNALLED && process->code == SIGXCPU && string_equals(stage, "compile"))
+    else if (ended_by(process, SIGXCPU) && string_equals(stage, "compile"))
         fault_write(fault, FAULT_LIMIT, 0,
                     "compiling passed its limit of %g s of processor time; use fewer templates, macros and unrolled "
                     "loops, or raise " JOB_COMPILE_VARIABLE,
@@ -156,8 +182,10 @@ static bool conclude(const Worker *worker, const Report *report, Verdict *verdic
     if (!verdict_from_json(json_get(report->stage, "verdict"), verdict, &unread)) *verdict = worker->blank;
     Fault fault;
     explain_end(worker, report->stage, &fault);
-    if (verdict->time_source != TIME_NONE &&
-        string_equals(json_string(report->stage, "stage", ""), EVALUATE_COUNTERS_STAGE))
+    const char *stage_after_timing = verdict->time_source != TIME_NONE ? json_string(report->stage, "stage", "") : "";
+    if (string_equals(stage_after_timing, EVALUATE_REMATCH_STAGE) && !ended_by(worker->process, EVALUATE_CANDIDATE_HUNG))
+        snprintf(verdict->timing.rematch.failure, sizeof verdict->timing.rematch.failure, "%.255s", fault.message);
+    else if (string_equals(stage_after_timing, EVALUATE_COUNTERS_STAGE))
         snprintf(verdict->counters_note, sizeof verdict->counters_note,
                  "%.400s; " EVALUATE_COUNTERS_VARIABLE "=0 skips that stage", fault.message);
     else
@@ -181,7 +209,10 @@ void worker_free(Worker *worker) {
 bool worker_evaluate(const Request *request, const WorkerLimits *limits, Verdict *verdict, Text *log, Error *error) {
     Worker worker;
     if (!worker_start(&worker, request, limits, NULL, error)) return false;
-    while (worker.process->state == PROCESS_RUNNING) process_poll(&worker.process, 1);
+    while (worker.process->state == PROCESS_RUNNING) {
+        process_poll(&worker.process, 1);
+        worker_update(&worker);
+    }
     if (log) text_append(log, text_string(&worker.process->log));
     bool judged = worker_verdict(&worker, verdict, error);
     worker_free(&worker);

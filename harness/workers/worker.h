@@ -19,12 +19,15 @@ typedef struct {
     Verdict blank; /* stands if the child dies before its first stage */
 } Worker;
 
-/* The request need not outlive the call, and its callback is not used. `zygote` is optional; unless it is
+/* The request need not outlive the call, and its callbacks and `call_seconds` are not used. `zygote` is optional; unless it is
  * ready, the worker starts cold. */
 bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Zygote *zygote, Error *error);
 
 /* For the requests of which job_encode_common gives `common_job`. */
 void worker_start_zygote(Zygote *zygote, const char *common_job);
+
+/* Call it after each process_poll: it keeps a wait for a card from counting against the time limit. */
+void worker_update(Worker *worker);
 
 /* Once the process has ended. Fails only if whet's own environment is broken. */
 bool worker_verdict(const Worker *worker, Verdict *verdict, Error *error);

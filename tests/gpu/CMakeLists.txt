@@ -50,7 +50,7 @@ target_sources(test_gpu_timing PRIVATE rig.c)
 target_compile_definitions(test_gpu_eval PRIVATE WHET_PROGRAM="$<TARGET_FILE:whet>")
 add_dependencies(test_gpu_eval whet)
 
-foreach(name unaudited measure counters)
+foreach(name unaudited measure counters workers)
     add_test(NAME gpu.${name} COMMAND ${WHET_PYTHON} -B -m unittest test_${name}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_property(TEST gpu.${name} PROPERTY ENVIRONMENT

@@ -73,8 +73,12 @@ TEST(neither_an_equal_nor_a_slower_candidate_wins) {
 
 TEST(a_rival_that_fails_is_not_held_against_the_candidate) {
     play(40, 60, "+ 1");
-    assert_int_equal(verdict.outcome, OUTCOME_UNSUPPORTED);
-    assert_contains(verdict.findings[0].message, "the best so far failed");
+    assert_int_equal(verdict.outcome, OUTCOME_OK);
+    assert_false(verdict.timing.rematch.won);
+    assert_contains(verdict.timing.rematch.failure, "the best so far failed");
+    play(40, 60, "does not compile");
+    assert_int_equal(verdict.outcome, OUTCOME_OK);
+    assert_contains(verdict.timing.rematch.failure, "the best so far failed");
 }
 
 int main(void) {

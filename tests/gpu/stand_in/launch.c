@@ -1,9 +1,12 @@
 /* Launches: checked as the driver's manual says, and run by the module's emulator. */
 #include "tests/gpu/stand_in/counting.h"
+#include "common/text.h"
 #include "tests/gpu/stand_in/state.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static uint64_t volume(const uint32_t extent[3]) { return (uint64_t)extent[0] * extent[1] * extent[2]; }
 
@@ -36,7 +39,24 @@ static bool reclaim_memory(CUmodule module, Fault *fault) {
     return true;
 }
 
+/* A rematch loads whet's tools, the oracle, the challenger and then its rival. */
+static bool in_rematch(void) { return state.modules.count == 4; }
+
+/* A kernel asks for a mishap by its name, whose ending may say when. */
+static bool asks_for(const struct CUfunc_st *function, const char *mishap) {
+    const char *when = strstr(function->kernel->name, mishap);
+    if (!when) return false;
+    when += strlen(mishap);
+    bool is_rival = in_rematch() && state.modules.items[3] == function->module;
+    if (string_starts_with(when, "_as_rival")) return is_rival;
+    if (string_starts_with(when, "_beside_rival")) return in_rematch() && !is_rival;
+    return !string_starts_with(when, "_once_worn") || stand_in_injects("worn");
+}
+
 static CUresult run_kernel(const Operation *operation, Activity *activity) {
+    while (asks_for(operation->function, "stand_in_hang")) pause();
+    if (asks_for(operation->function, "stand_in_crash")) raise(SIGKILL);
+    if (asks_for(operation->function, "stand_in_fault")) return CUDA_ERROR_ILLEGAL_ADDRESS;
     CUmodule module = operation->function->module;
     Device *emulator = module->emulator;
     activity->kind = ACTIVITY_KERNEL;
@@ -52,6 +72,7 @@ static CUresult run_kernel(const Operation *operation, Activity *activity) {
     uint64_t time =
         volume(operation->launch.grid) * STAND_IN_BLOCK_NS * (stand_in_injects("slow") ? STAND_IN_SLOWNESS : 1);
     if (state.l2_cold) time += STAND_IN_COLD_NS;
+    if (asks_for(operation->function, "stand_in_lucky") && !in_rematch()) time /= 2;
     activity->end = activity->start + time + (stand_in_injects("noisy") ? random_below(&state.noise, time / 10) : 0);
     state.l2_cold = false;
     return CUDA_SUCCESS;
@@ -90,6 +111,7 @@ static bool settle_cluster(CUfunction function, Launch *launch) {
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) {
     ENTER();
+    if (asks_for(function, "stand_in_exhaust")) return CUDA_ERROR_OUT_OF_MEMORY; /* as for a kernel's local memory */
     if (extra) stand_in_misuse("the stand-in takes parameters only as an array of pointers");
     Launch launch = {.kernel = function->kernel,
                      .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},

@@ -2,7 +2,8 @@
  * whet follows the documented interface; it says nothing about a real GPU.
  *
  * A call that breaks the interface's rules, or a leak, ends the process, so that no caller can overlook it.
- * Faults are injected by listing their names in CUDA_STAND_IN. Workers pass on variables that start with CUDA_. */
+ * Faults are injected by listing their names in CUDA_STAND_IN. Workers pass on variables that start with CUDA_.
+ * One candidate can be given a fault by the name of its kernel (launch.c). */
 #pragma once
 
 #include "common/error.h"
