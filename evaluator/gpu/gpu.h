@@ -9,9 +9,9 @@ typedef struct Gpu Gpu;
 
 typedef enum { GPU_ABSENT, GPU_UNUSABLE, GPU_READY } GpuStatus;
 
-/* Describes the GPU that gpu_open would open. It asks from a child process, so the caller may still fork workers that
+/* Describes the first visible GPU. It asks from a child process, so the caller may still fork workers that
  * use the GPU. Unless it gives GPU_READY, the error says why, and how to mend that.
- * Call it before gpu_open and before compiling: NVRTC starts the driver too, which the child could then not use. */
+ * Call it before gpu_open: the child could not use a driver that this process had started. */
 GpuStatus gpu_probe(Hardware *hardware, Error *error);
 
 /* Whether CUPTI loads, which needs no GPU. Gives its API version. */

@@ -8,7 +8,7 @@ import time
 
 from support import WhetTest, fenced, wait_until
 
-SIZE = "--size", "N=64"
+SIZE = "--size", "N=300"  # the reference then takes 3.7 us
 
 
 def candidate(name="total", blocks=1, head=""):
@@ -37,6 +37,8 @@ MISHAPS = """// @tune MODE 0 1 2 3 4 5 6
 #define total stand_in_exhaust
 #elif MODE == 4
 #define total stand_in_crash
+#elif MODE == 5
+#define total stand_in_lucky
 #endif
 """
 
@@ -84,15 +86,16 @@ class Cards(OnCards):
     def test_a_mishap_costs_one_candidate(self):
         self.environment["CUDA_STAND_IN"] = "three_cards"
         self.evolve(*self.scripted_model(fenced(candidate(head=MISHAPS))), "--max-candidates", 1)
-        summary = self.evolve("--resume", "--model", "tuner", "--max-candidates", 9, "--jobs", 4, "--eval-timeout", "40s")
-        self.assertEqual((summary["stop"], summary["candidates"], summary["ok"]), ("exhausted", 7, 3))
+        summary = self.evolve("--resume", "--model", "tuner", "--strategy", "refine", "--max-candidates", 7, "--jobs", 4, "--eval-timeout", "40s")
+        self.assertEqual((summary["best_id"], summary["candidates"], summary["ok"]), (2, 7, 3))
         results = {}
         for source, text in self.rows("SELECT source, json FROM candidates c, verdicts WHERE candidate = c.id AND c.id > 2"):
             verdict = json.loads(text)
             result = verdict["findings"][0]["kind"] if verdict["findings"] else verdict["time"]["us"]
             results.setdefault(source.split("#define MODE ")[1][0], []).append(result)
-        self.assertEqual(results, {"1": ["out_of_bounds"], "2": ["hang"], "3": ["limit"], "4": ["crash"], "5": [3.1], "6": [3.1]})
-        self.assertNotIn("1", self.contexts())
+        self.assertEqual(results, {"1": ["out_of_bounds"], "2": ["hang"], "3": ["limit"], "4": ["crash"], "5": [1.55, 1.55], "6": [3.1]})
+        self.assertEqual(set(self.contexts()), {"0", "2"})
+        self.assertEqual(self.column("SELECT DISTINCT parent FROM parents"), [2])
 
     def test_a_wait_counts_against_no_limit_and_a_lock_ends_with_its_holder(self):
         began = time.monotonic()
@@ -158,7 +161,7 @@ class Rematches(OnCards):
 
     def test_luck_does_not_displace_the_best_and_a_real_gain_does(self):
         self.environment["CUDA_STAND_IN"] = "noisy"
-        summary = self.search(candidate(blocks=8), candidate("stand_in_lucky", 8), candidate(blocks=2))
+        summary = self.search(candidate(blocks=4), candidate("stand_in_lucky", 4), candidate(blocks=1))
         results = [(each["rival_id"], each["won"]) for each in map(self.rematch, (2, 3, 4))]
         self.assertEqual(results, [(1, True), (2, False), (2, True)])
         self.assertEqual(self.column("SELECT parent FROM parents WHERE candidate = 4 AND position = 0"), [2])
@@ -167,7 +170,7 @@ class Rematches(OnCards):
 
     def test_if_the_rival_fails_only_a_wide_gain_wins(self):
         summary = self.search(
-            candidate("stand_in_fault_as_rival", 8), candidate("stand_in_hang_as_rival", 7), candidate("stand_in_hang_as_rival", 4), candidate(blocks=1), flags=("--eval-timeout", "20s")
+            candidate("stand_in_fault_as_rival", 6), candidate("stand_in_hang_as_rival", 5), candidate("stand_in_hang_as_rival", 3), candidate(blocks=1), flags=("--eval-timeout", "20s")
         )
         results = [(each["rival_id"], each["won"], each["failure"]) for each in map(self.rematch, (3, 4, 5))]
         self.assertEqual([result[:2] for result in results], [(2, False), (2, True), (4, True)])
@@ -181,9 +184,9 @@ class Rematches(OnCards):
         self.assert_best(summary, 1)
 
     def test_a_best_that_fails_again_alone_gives_way_to_the_one_that_it_kept_out(self):
-        self.search(candidate("stand_in_fault_once_worn", 8))
+        self.search(candidate("stand_in_fault_once_worn", 6))
         self.environment["CUDA_STAND_IN"] = "worn"
-        self.write("reply.1", fenced(candidate(blocks=7)))
+        self.write("reply.1", fenced(candidate(blocks=5)))
         summary = self.evolve(*self.model, "--resume", "--max-candidates", 2)
         self.assertEqual(self.column("SELECT outcome FROM judged"), ["ok", "flawed", "ok"])
         self.assertEqual(self.rematch(3)["rival_id"], 1)
