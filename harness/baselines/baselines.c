@@ -3,6 +3,7 @@
 #include "common/cache.h"
 #include "common/memory.h"
 #include "evaluator/gpu/gpu.h"
+#include "evaluator/gpu/identity.h"
 #include "evaluator/gpu/lock.h"
 #include "problems/pytorch/torch.h"
 #include "problems/reference.h"
@@ -115,7 +116,7 @@ static void end_timing(const Survey *survey, const char *key, cJSON *entry, cons
 /* PyTorch takes the first card. The wait for that does not count against the time limit. */
 static cJSON *time_pytorch(const BaselineOptions *options, const TorchSubject *subject, Error *error) {
     int lock;
-    while (lock_try_card(options->target->hardware.identity, &lock, error) && lock < 0) usleep(LOCK_RETRY_MICROSECONDS);
+    while (lock_try_card(options->target->hardware.uuid, &lock, error) && lock < 0) usleep(LOCK_RETRY_MICROSECONDS);
     if (lock < 0) return NULL;
     cJSON *entry = torch_time(subject, options->seconds, error);
     if (entry) cJSON_AddBoolToObject(entry, "shared", gpu_is_in_use());
@@ -209,8 +210,9 @@ static bool any_pending(const Baselines *baselines, Allowance allowance) {
 void baselines_gather(const BaselineOptions *options, Baselines *baselines) {
     *baselines = (Baselines){0};
     const Hardware *card = &options->target->hardware;
-    Survey survey = {options, baselines,
-                     .machine = string_format("%d %s %s", CACHE_FORMAT, card->name, card->identity)};
+    char *identity = options->target->measured ? gpu_identity(card) : memory_copy_string("");
+    Survey survey = {options, baselines, .machine = string_format("%d %s %s", CACHE_FORMAT, card->uuid, identity)};
+    free(identity);
     look_for_pytorch(&survey);
     bool all = options->scope == BASELINES_ALL;
     for (size_t precision = 0; precision < COUNT_OF(PRECISIONS); precision++)
