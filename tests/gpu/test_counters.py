@@ -1,4 +1,4 @@
-"""Counters from the stand-in's Range Profiler and from the emulator. Expected counts are worked out from the kernels."""
+"""Counters from the stand-in's Range Profiler and from the emulator. Expected counts follow from the kernels."""
 
 import os
 import time

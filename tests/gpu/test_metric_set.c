@@ -13,9 +13,12 @@ static const struct {
     const char *chips;
     unsigned since;
 } FAMILIES[] = {
-    {"TU102 TU104 TU106 TU116 TU117", 0},  {"GA100 GA102 GA103 GA104 GA106 GA107", 0},
-    {"AD102 AD103 AD104 AD106 AD107", 0},  {"GH100", 0},
-    {"GB100 GB102 GB202 GB203 GB205", 26}, {"GB110 GB206 GB207", 130000},
+    {"TU102 TU104 TU106 TU116 TU117", 0},
+    {"GA100 GA102 GA103 GA104 GA106 GA107", 0},
+    {"AD102 AD103 AD104 AD106 AD107", 0},
+    {"GH100", 0},
+    {"GB100", 26},
+    {"GB102 GB110 GB202 GB203 GB205 GB206 GB207", 130000},
 };
 
 static ProfilerApi api;
