@@ -124,8 +124,10 @@ static bool assemble(Binary *binary, const Hardware *hardware, Fault *fault) {
     hardware_architecture(hardware, architecture);
     snprintf(target, sizeof target, "-arch=sm_%s", architecture);
     const char *options[] = {target, "-lineinfo", "-verbose", "-no-cache"};
+    /* nvJitLink refuses the last of them before CUDA 12.5. */
+    uint32_t count = COUNT_OF(options) - (compile_toolkit_version() < 12050);
     nvJitLinkHandle linker = NULL;
-    bool assembled = nvJitLinkCreate(&linker, COUNT_OF(options), options) == NVJITLINK_SUCCESS
+    bool assembled = nvJitLinkCreate(&linker, count, options) == NVJITLINK_SUCCESS
                          ? link_text(linker, text, binary, fault)
                          : fault_set(fault, FAULT_CRASH, 0,
                                      "this nvJitLink cannot build for sm_%s; install a newer "
