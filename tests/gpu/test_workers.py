@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 
 from support import WhetTest, fenced, wait_until
 
 SIZE = "--size", "N=300"  # the reference then takes 3.7 us
+FLAGS = "--seed", 1, "--baselines", "none"
 
 
 def candidate(name="total", blocks=1, head=""):
@@ -54,14 +56,21 @@ sys.stdin.read()
 class OnCards(WhetTest):
     binary_variable = "WHET"
 
+    @classmethod
+    def setUpClass(cls):
+        """One machine and one cache, so that the card's rates are measured once."""
+        machine = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(machine.cleanup)
+        cls.machine = machine.name
+
     def setUp(self):
         super().setUp()
         del self.environment["CUDA_VISIBLE_DEVICES"]
         self.environment |= {
             "LD_LIBRARY_PATH": os.environ["STAND_IN"],
-            "CUDA_STAND_IN_MACHINE": str(self.folder),
+            "CUDA_STAND_IN_MACHINE": self.machine,
             "CUDA_STAND_IN_LOG": str(self.write("contexts", "")),
-            "XDG_CACHE_HOME": str(self.folder),
+            "XDG_CACHE_HOME": self.machine,
             "WHET_COUNTERS": "0",
         }
 
@@ -70,7 +79,7 @@ class OnCards(WhetTest):
         return (self.folder / "contexts").read_text().split()
 
     def evolve(self, *flags):
-        return self.json("evolve", "sum", *SIZE, "--seed", 1, "--baselines", "none", *flags)
+        return self.json("evolve", "sum", *SIZE, *FLAGS, *flags)
 
 
 class Cards(OnCards):
@@ -78,6 +87,7 @@ class Cards(OnCards):
         return "eval", "sum", self.write(f"{name}.cu", candidate(name)), *SIZE, "--quick"
 
     def hold_a_card(self):
+        """Call it once the rates are known, since measuring them takes a context too."""
         before = len(self.contexts())
         holder = self.start(*self.eval_words("stand_in_hang"), "--eval-timeout", "1h")
         wait_until(lambda: len(self.contexts()) > before)
@@ -97,22 +107,18 @@ class Cards(OnCards):
         self.assertEqual(set(self.contexts()), {"0", "2"})
         self.assertEqual(self.column("SELECT DISTINCT parent FROM parents"), [2])
 
-    def test_a_wait_counts_against_no_limit_and_a_lock_ends_with_its_holder(self):
+    def test_only_timing_waits_for_a_card_and_with_no_limit_until_its_holder_dies(self):
         began = time.monotonic()
         self.whet(*self.eval_words())
         limit = max(3, 2 * (time.monotonic() - began))
         holder = self.hold_a_card()
         waiter = self.start(*self.eval_words(), "--eval-timeout", f"{limit:.0f}s")
-        time.sleep(limit + 1)
+        wrong = self.write("wrong.cu", candidate().replace("= sum;", "= sum + 1;"))
+        self.assertEqual(self.json("eval", "sum", wrong, *SIZE, "--quick", status=1)["verdict"], "flawed")
+        time.sleep(limit)
         self.assertIsNone(waiter.poll())
         holder.kill()
         self.assertEqual(waiter.wait(), 0, waiter.stdout.read())
-
-    def test_the_stages_before_timing_need_no_card(self):
-        self.whet(*self.eval_words())
-        self.hold_a_card()
-        wrong = self.write("wrong.cu", candidate().replace("= sum;", "= sum + 1;"))
-        self.assertEqual(self.json("eval", "sum", wrong, *SIZE, "--quick", status=1)["verdict"], "flawed")
 
     def test_a_free_card_of_the_same_model_is_taken(self):
         self.environment["CUDA_STAND_IN"] = "three_cards first_busy"
@@ -143,14 +149,15 @@ class Cards(OnCards):
 
 
 class Rematches(OnCards):
-    """The reference is #1."""
+    """The reference is #1. The first proposal is faster, and so becomes the best with no rival."""
 
     def search(self, *candidates, flags=()):
         self.model = self.scripted_model(*map(fenced, candidates))
         return self.evolve(*self.model, "--max-candidates", len(candidates), *flags)
 
     def rematch(self, number):
-        return self.json("show", number)["verdict"]["time"]["rematch"]
+        result = self.json("show", number)["verdict"]["time"]["rematch"]
+        return result["rival_id"], result["won"], result.get("failure", "")
 
     def assert_best(self, summary, number):
         """In the summary, in the archive, and after a resume, which has nothing more to evaluate."""
@@ -162,32 +169,24 @@ class Rematches(OnCards):
     def test_luck_does_not_displace_the_best_and_a_real_gain_does(self):
         self.environment["CUDA_STAND_IN"] = "noisy"
         summary = self.search(candidate(blocks=4), candidate("stand_in_lucky", 4), candidate(blocks=1))
-        results = [(each["rival_id"], each["won"]) for each in map(self.rematch, (2, 3, 4))]
-        self.assertEqual(results, [(1, True), (2, False), (2, True)])
+        self.assertEqual([self.rematch(3), self.rematch(4)], [(2, False, ""), (2, True, "")])
         self.assertEqual(self.column("SELECT parent FROM parents WHERE candidate = 4 AND position = 0"), [2])
         self.assertEqual(self.column("SELECT id FROM judged ORDER BY time_us LIMIT 1"), [3])
         self.assert_best(summary, 4)
 
-    def test_if_the_rival_fails_only_a_wide_gain_wins(self):
-        summary = self.search(
-            candidate("stand_in_fault_as_rival", 6), candidate("stand_in_hang_as_rival", 5), candidate("stand_in_hang_as_rival", 3), candidate(blocks=1), flags=("--eval-timeout", "20s")
-        )
-        results = [(each["rival_id"], each["won"], each["failure"]) for each in map(self.rematch, (3, 4, 5))]
-        self.assertEqual([result[:2] for result in results], [(2, False), (2, True), (4, True)])
-        self.assertIn("ILLEGAL_ADDRESS", results[0][2])
-        self.assertIn("the best so far was still running", results[2][2])
+    def test_a_hang_in_a_rematch_is_laid_to_the_one_that_hung(self):
+        names = {"first": 6, "stand_in_hang_beside_rival": 1, "stand_in_hang_as_rival": 4, "last": 1}
+        summary = self.search(*(candidate(*each) for each in names.items()), flags=("--eval-timeout", "20s"))
+        self.assertEqual(self.json("show", 3)["verdict"]["findings"][0]["kind"], "hang")
+        self.assertEqual(self.rematch(5), (4, True, "the best so far was still running after 2 s"))
+        self.assertEqual(self.column("SELECT outcome FROM verdicts WHERE candidate = 4 AND tier = 'full'"), ["ok"] * 2)
         self.assert_best(summary, 5)
 
-    def test_a_challenger_that_hangs_in_its_rematch_is_flawed(self):
-        summary = self.search(candidate("stand_in_hang_beside_rival"), flags=("--eval-timeout", "20s"))
-        self.assertEqual(self.json("show", 2)["verdict"]["findings"][0]["kind"], "hang")
-        self.assert_best(summary, 1)
-
-    def test_a_best_that_fails_again_alone_gives_way_to_the_one_that_it_kept_out(self):
-        self.search(candidate("stand_in_fault_once_worn", 6))
+    def test_a_best_that_goes_on_failing_gives_way_and_its_challenger_tries_again(self):
+        self.assertEqual(self.search(candidate(blocks=6), candidate("stand_in_fault_once_worn", 3))["best_id"], 3)
         self.environment["CUDA_STAND_IN"] = "worn"
-        self.write("reply.1", fenced(candidate(blocks=5)))
-        summary = self.evolve(*self.model, "--resume", "--max-candidates", 2)
-        self.assertEqual(self.column("SELECT outcome FROM judged"), ["ok", "flawed", "ok"])
-        self.assertEqual(self.rematch(3)["rival_id"], 1)
-        self.assert_best(summary, 3)
+        self.write("reply.2", fenced(candidate(blocks=2)))
+        result = self.whet("evolve", "sum", *SIZE, *FLAGS, *self.model, "--resume", "--max-candidates", 3, "--json")
+        self.assertRegex(result.stderr, "(?s)ILLEGAL_ADDRESS.*#4 .*no clear gain over #3.*#3 +model +flawed.*#4 .*new best")
+        self.assertEqual(self.rematch(4), (2, True, ""))
+        self.assert_best(json.loads(result.stdout), 4)
