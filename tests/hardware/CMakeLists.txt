@@ -20,8 +20,10 @@ file(GENERATE OUTPUT mirrored.txt CONTENT "${paths}")
 add_custom_target(gpu_check)
 add_dependencies(gpu_check whet compare_outputs compare_forms ${mirrored})
 
-add_test(NAME hardware.check COMMAND ${WHET_PYTHON} -B -m unittest test_check
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+foreach(name bundle check)
+    add_test(NAME hardware.${name} COMMAND ${WHET_PYTHON} -B -m unittest test_${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
 set_property(TEST hardware.check PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
              WHET=$<TARGET_FILE:whet> STAND_IN=$<TARGET_FILE_DIR:stand_in_cuda>
              WITHOUT_SECCOMP=$<TARGET_FILE:without_seccomp>)

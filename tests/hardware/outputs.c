@@ -81,9 +81,9 @@ static cJSON *describe(const Trial *trial, const Distances *distances) {
     return json;
 }
 
-static Binary *compile(const Comparison *all, char *source, Fault *fault) {
+static Binary *compile(const Comparison *all, char *source, const char *signature, Fault *fault) {
     Diagnostics diagnostics;
-    Binary *binary = binary_compile(source, NULL, &all->hardware, &diagnostics);
+    Binary *binary = binary_compile(source, signature, &all->hardware, &diagnostics);
     if (!binary) *fault = diagnostics.faults[0];
     free(source);
     return binary;
@@ -105,7 +105,7 @@ static bool open_trials(Comparison *all, Sizes largest, double effort, Fault *fa
     Random random = {1};
     SizeChooser chooser = {all->problem, largest, &random};
     Sizes aligned = sizes_aligned(&chooser, effort), ragged = sizes_ragged(&chooser, effort);
-    Binary *binary = compile(all, reference_oracle(all->problem, (Allowance){0}), fault);
+    Binary *binary = compile(all, reference_oracle(all->problem, (Allowance){0}), NULL, fault);
     Runner oracle = {0};
     bool opened = binary && open_runner(all, &oracle, binary, NULL, fault);
     oracle.oracle = true;
@@ -121,7 +121,9 @@ static bool emulate(const Comparison *all, Candidate *candidate) {
     Fault *fault = &candidate->fault;
     char *source = file_read_text(candidate->path, 1 << 20, &error);
     if (!source) return fault_set(fault, FAULT_CRASH, 0, "%s", error.message);
-    candidate->binary = compile(all, source, fault);
+    char *signature = problem_signature(all->problem);
+    candidate->binary = compile(all, source, signature, fault);
+    free(signature);
     bool ran = candidate->binary && binary_assemble(candidate->binary, &all->hardware, fault);
     for (size_t i = 0; ran && i < TRIALS; i++) {
         Runner *runner = &candidate->emulated[i];

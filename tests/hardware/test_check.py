@@ -134,6 +134,6 @@ class GpuCheck(WhetTest):
     def test_sections_that_never_end_share_the_time(self):
         self.replace_tools(whet=f'[ "$1" = doctor ] || exec sleep 600; {DOCTOR}', compare_outputs="exec sleep 600")
         started = time.monotonic()
-        results = self.check("outputs", "corpus", "--seconds", "3", status=1)
+        results = self.check("outputs", "corpus", "--seconds", "5", status=1)
         self.assertEqual(results, {"machine": "passed", "outputs": "incomplete", "corpus": "incomplete"})
         self.assertLess(time.monotonic() - started, 20)

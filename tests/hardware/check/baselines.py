@@ -11,7 +11,7 @@ def time_baselines(check, section):
     command = check.whet, "baselines", kernel.problem, "--device", "gpu", "--json", *kernel.size_flag
     step = check.steps.run(*command, seconds=check.steps.left() * TIMING_SHARE)
     if step.status is None:
-        # Those that were timed by then are in the cache.
+        section.notes.append("Time ran out. A second call took from the cache those that had been timed by then.")
         step = check.steps.run(*command, "--baseline-timeout", "0.1s")
     answer = step.json()
     section.data |= {"answer": answer, "log": step.stderr[-10000:]}

@@ -132,7 +132,7 @@ def run_mirrored(check, program):
         lines = json_lines(log.read_text())
         launches += [line for line in lines if "different_words" in line]
         wrong = re.findall(r"^(?:ERROR: |\[  ERROR   \] --- |\[  FAILED  \] (?=[a-z]))(.*)", step.stderr, re.MULTILINE)
-        failures += wrong
+        failures += [each for each in wrong if "[   LINE   ]" not in each]
         if step.cut_short:
             return launches, failures, False
         if not lines or "different_words" in lines[-1]:

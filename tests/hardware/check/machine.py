@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from context import BUNDLE, CHECKOUT
+from context import BUNDLE, CHECKOUT, EVAL_SECONDS
 from steps import CORES
 
 CARD_FACTS = "driver_version,clocks.max.sm,power.limit,temperature.gpu,persistence_mode,compute_mode,memory.used"
@@ -63,7 +63,7 @@ def describe_machine(check):
 
 
 def ask_doctor(check, section):
-    step = check.steps.run(check.whet, "doctor", "--json", seconds=20)
+    step = check.steps.run(check.whet, "doctor", "--json", seconds=2 * EVAL_SECONDS)
     checks = step.json().get("checks", {})
     if not checks:
         section.failures.append(f"whet doctor: {step.trouble()}")

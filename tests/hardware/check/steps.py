@@ -20,6 +20,7 @@ class Step:
     stdout: str = ""
     stderr: str = ""
     cut_short: bool = False  # by the section's deadline, which says nothing against the step
+    seconds: float = 0
 
     def lines(self):
         return json_lines(self.stdout)
@@ -61,7 +62,7 @@ class Steps:
         """Stops the command, with its children, at the deadline, after `seconds`, or once `stalled` says so."""
         if self.left() <= 0:
             return Step(None, cut_short=True)
-        limit = time.monotonic() + seconds
+        start = time.monotonic()
         # Unlike pipes, files do not make us wait for a grandchild that still holds them.
         with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
             try:
@@ -75,8 +76,9 @@ class Steps:
                 )
             except OSError as error:
                 return Step(127, stderr=str(error))
-            status = self._wait(process, lambda: time.monotonic() > limit or stalled())
-            return Step(status, _read(stdout), _read(stderr), cut_short=status is None and self.left() <= 0)
+            status = self._wait(process, lambda: time.monotonic() > start + seconds or stalled())
+            cut_short = status is None and self.left() <= 0
+            return Step(status, _read(stdout), _read(stderr), cut_short, time.monotonic() - start)
 
     def _wait(self, process, has_hung):
         try:

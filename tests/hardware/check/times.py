@@ -31,7 +31,7 @@ def judge_corpus(check, section):
     for kernel, step in sorted(steps.items(), key=lambda item: item[0].name):
         verdict = section.data[kernel.name] = step.json()
         if time_of(step):
-            section.rows.append({"kernel": kernel.name} | describe_time(verdict))
+            section.rows.append({"kernel": kernel.name} | describe_time(verdict) | {"took s": round(step.seconds, 1)})
             if verdict["time"]["timer"] != "cupti":
                 section.failures.append(f"{kernel} was timed by events: {verdict['time'].get('timer_reason')}")
         elif verdict.get("verdict") == "compile_error" and not check.is_hopper:
