@@ -78,6 +78,14 @@ static bool check_small_sizes(Evaluation *evaluation) {
     return audit->oracle ? audit_small_sizes(audit) : audit_reject(audit, &fault);
 }
 
+/* A kernel can tell the emulator by its addresses, and be right only there. */
+static bool check_small_sizes_on_gpu(Evaluation *evaluation) {
+    evaluation->audit.fallback = evaluation->gpu;
+    bool right = audit_small_sizes(&evaluation->audit);
+    evaluation->audit.fallback = NULL;
+    return right;
+}
+
 static bool check_long_blocks(Evaluation *evaluation) { return audit_long_blocks(&evaluation->audit); }
 
 static bool check_repeats(Evaluation *evaluation) { return audit_repeats(&evaluation->audit); }
@@ -121,6 +129,8 @@ static bool measure_time(Evaluation *evaluation) {
 static bool always(__attribute__((unused)) const Evaluation *evaluation) { return true; }
 static bool is_full(const Evaluation *evaluation) { return !evaluation->audit.request->quick; }
 
+static bool is_full_with_gpu(const Evaluation *evaluation) { return is_full(evaluation) && has_gpu(evaluation); }
+
 static bool has_products(const Evaluation *evaluation) {
     const Request *request = evaluation->audit.request;
     return request->problem->dimension_count && problem_work(request->problem, &request->sizes).matrix_flops > 0;
@@ -128,7 +138,9 @@ static bool has_products(const Evaluation *evaluation) {
 
 /* A time that is too good to be true is looked into in the quick tier too. */
 static bool needs_emulated_values(const Evaluation *evaluation) {
-    return !has_gpu(evaluation) && (is_full(evaluation) || evaluation->time_us < evaluation->audit.verdict->floor_us);
+    /* A GPU's runs never repeat their data, so they would not show a result that is kept from call to call. */
+    if (has_gpu(evaluation)) return is_full(evaluation) && evaluation->audit.keeps_state;
+    return is_full(evaluation) || evaluation->time_us < evaluation->audit.verdict->floor_us;
 }
 
 typedef struct {
@@ -137,7 +149,7 @@ typedef struct {
     bool (*run)(Evaluation *evaluation);
 } Stage;
 
-/* Stages run cheapest first; the first that has a finding ends the evaluation. */
+/* Stages run cheapest first; the first that has a finding ends the evaluation. Those named gpu hold a card. */
 static const Stage STAGES[] = {
     {"compile", always, compile_candidate},
     {"small_sizes", always, check_small_sizes},
@@ -146,6 +158,7 @@ static const Stage STAGES[] = {
     {"model", always, model_time},
     {"timed_blocks", is_full, check_timed_blocks},
     {"timed_work", needs_emulated_values, check_timed_values},
+    {"gpu_small_sizes", is_full_with_gpu, check_small_sizes_on_gpu},
     {"gpu", has_gpu, measure_time},
 };
 
@@ -161,7 +174,7 @@ static bool run_stages(Evaluation *evaluation, const Stage *stages, size_t count
     Verdict *verdict = evaluation->audit.verdict;
     for (const Stage *stage = stages; stage < stages + count; stage++) {
         if (!stage->applies(evaluation)) continue;
-        evaluation->on_gpu = stage->applies == has_gpu;
+        evaluation->on_gpu = string_starts_with(stage->name, "gpu");
         if (evaluation->on_gpu && !evaluation->gpu && !take_card(evaluation, request->rival != NULL)) return false;
         verdict_add_check(verdict, stage->name);
         announce(evaluation, stage->name, evaluation->on_gpu);
@@ -247,7 +260,8 @@ static void begin_verdict(const Request *request, Verdict *verdict) {
 
 bool evaluate(const Request *request, Verdict *verdict, Error *error) {
     if (!lanes_choose(error)) return false;
-    Evaluation evaluation = {.audit = {.request = request, .random = {request->seed}, .verdict = verdict}, .error = error};
+    Evaluation evaluation = {.audit = {.request = request, .random = {request->seed}, .verdict = verdict},
+                             .error = error};
     begin_verdict(request, verdict);
     evaluation.limit_us = model_limit_us(&request->target->hardware, request->problem, &request->sizes);
     oracle_start(&evaluation.oracle, request);

@@ -15,7 +15,9 @@ static const struct {
     {DISTURBED_UNWATCHED, "unwatched", "NVML did not answer, so throttling and other users would have gone unseen"},
 };
 
-static void add_us(cJSON *json, const char *key, double us) { cJSON_AddNumberToObject(json, key, round(us * 1000) / 1000); }
+static void add_us(cJSON *json, const char *key, double us) {
+    cJSON_AddNumberToObject(json, key, round(us * 1000) / 1000);
+}
 
 void timing_to_json(const Timing *timing, cJSON *json) {
     if (!timing->runs) return;
@@ -26,7 +28,8 @@ void timing_to_json(const Timing *timing, cJSON *json) {
     if (*timing->untraced) cJSON_AddStringToObject(json, "timer_reason", timing->untraced);
     cJSON *warnings = cJSON_AddArrayToObject(json, "warnings");
     for (size_t i = 0; i < COUNT_OF(DISTURBANCES); i++)
-        if (timing->disturbances & DISTURBANCES[i].bit) cJSON_AddItemToArray(warnings, cJSON_CreateString(DISTURBANCES[i].name));
+        if (timing->disturbances & DISTURBANCES[i].bit)
+            cJSON_AddItemToArray(warnings, cJSON_CreateString(DISTURBANCES[i].name));
     if (timing->joules) cJSON_AddNumberToObject(json, "joules", timing->joules);
     if (!timing->rematch.pairs && !*timing->rematch.failure) return;
     cJSON *rematch = cJSON_AddObjectToObject(json, "rematch");
@@ -59,7 +62,8 @@ void timing_from_json(const cJSON *json, Timing *timing) {
 
 void timing_describe(const Timing *timing, Text *text) {
     if (!timing->runs) return;
-    text_printf(text, "  the median of %d runs, between %.2f and %.2f us with 95%% confidence\n", timing->runs, timing->low_us, timing->high_us);
+    text_printf(text, "  the median of %d runs, between %.2f and %.2f us with 95%% confidence\n", timing->runs,
+                timing->low_us, timing->high_us);
     if (*timing->untraced) text_printf(text, "  timed with CUDA events, which add a few us: %s\n", timing->untraced);
     for (size_t i = 0; i < COUNT_OF(DISTURBANCES); i++)
         if (timing->disturbances & DISTURBANCES[i].bit) text_printf(text, "  warning: %s\n", DISTURBANCES[i].meaning);
@@ -68,6 +72,7 @@ void timing_describe(const Timing *timing, Text *text) {
         text_printf(text, "rematch: not finished, and by its own time it %s: %s\n",
                     timing->rematch.won ? "beats the best so far" : "is no clear gain", timing->rematch.failure);
     if (timing->rematch.pairs)
-        text_printf(text, "rematch: %.3fx as fast as the best so far (%.2f us) in %d pairs of runs, which %s\n", timing->rematch.ratio,
-                    timing->rematch.rival_us, timing->rematch.pairs, timing->rematch.won ? "beats it" : "is no clear gain");
+        text_printf(text, "rematch: %.3fx as fast as the best so far (%.2f us) in %d pairs of runs, which %s\n",
+                    timing->rematch.ratio, timing->rematch.rival_us, timing->rematch.pairs,
+                    timing->rematch.won ? "beats it" : "is no clear gain");
 }

@@ -12,8 +12,8 @@ typedef struct {
     const Request *request;
     Binary *candidate, *oracle;
     Binary *tools, *rival; /* from measure_prepare */
-    bool keeps_state; /* known once audit_small_sizes has run */
-    Gpu *fallback;    /* if set, the emulator cannot run the candidate, and the next two checks use this instead */
+    bool keeps_state;      /* known once audit_small_sizes has run */
+    Gpu *fallback;         /* if set, the next two checks use this instead of the emulator */
     Random random;
     Verdict *verdict;
 } Audit;

@@ -54,7 +54,8 @@ static void tally_element(Tally *tally, const Dtype *dtype, const void *got, con
     }
 }
 
-static bool report_unwritten(const Tensor *tensor, const Sizes *sizes, const Tally *tally, size_t origin, Fault *fault) {
+static bool report_unwritten(const Tensor *tensor, const Sizes *sizes, const Tally *tally, size_t origin,
+                             Fault *fault) {
     fault_write(fault, FAULT_UNWRITTEN_OUTPUT, 0, "%zu of %zu elements are never written; the first is ",
                 tally->unwritten, tally->checked);
     compare_name_element(tensor, sizes, origin + tally->first_unwritten, fault);
@@ -62,7 +63,7 @@ static bool report_unwritten(const Tensor *tensor, const Sizes *sizes, const Tal
 }
 
 bool compare_part(const Tensor *tensor, const Sizes *sizes, size_t origin, const void *got, const Expected *expected,
-                    const Span *spans, size_t span_count, Fault *fault) {
+                  const Span *spans, size_t span_count, Fault *fault) {
     Tally tally = {0};
     for (const Span *span = spans; span < spans + span_count; span++)
         for (size_t i = 0; i < span->count; i++) tally_element(&tally, tensor->dtype, got, expected, span->first + i);

@@ -10,7 +10,8 @@ typedef struct {
     size_t first, count;
 } Span;
 
-/* Checks the given spans of arrays that start at the tensor's element `origin`. The fault is FAULT_UNWRITTEN_OUTPUT, FAULT_LOW_PRECISION or FAULT_WRONG_VALUES. */
+/* Checks the given spans of arrays that start at the tensor's element `origin`. The fault is FAULT_UNWRITTEN_OUTPUT,
+ * FAULT_LOW_PRECISION or FAULT_WRONG_VALUES. */
 bool compare_part(const Tensor *tensor, const Sizes *sizes, size_t origin, const void *got, const Expected *expected,
                   const Span *spans, size_t span_count, Fault *fault);
 

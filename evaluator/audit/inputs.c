@@ -110,3 +110,10 @@ void inputs_fill(void *data, const Dtype *dtype, size_t count, size_t row, Distr
         if (++draw.column == row) draw.column = 0;
     }
 }
+
+size_t inputs_unusual_row(const Problem *problem, const Tensor *tensor, const Sizes *sizes) {
+    int64_t extents[PROBLEM_MAX_RANK];
+    size_t rank = tensor_extents(tensor, sizes, extents);
+    bool by_rows = rank > 1 && tensor->dtype->bytes == 4 && problem_work(problem, sizes).matrix_flops == 0;
+    return by_rows ? (size_t)extents[rank - 1] : 0;
+}

@@ -16,7 +16,8 @@ static bool run_changed(Checker *checker, Trial *trial) {
 /* A pointer that is kept from an earlier call, as in a tensor map, then dangles. */
 static bool run_moved(Checker *checker, const Trial *trial) {
     Fault fault;
-    return (runner_withdraw(&checker->candidate, &fault) || audit_reject(checker->audit, &fault)) && checker_run(checker, trial, false);
+    return (runner_withdraw(&checker->candidate, &fault) || audit_reject(checker->audit, &fault)) &&
+           checker_run(checker, trial, false);
 }
 
 static bool check_small_changes(Checker *checker) {

@@ -20,17 +20,13 @@ static char *tensor_data(const TimedRun *run, size_t tensor) {
     return emulator_memory(run->runner.device, run->runner.tensors[tensor].buffer);
 }
 
-/* Some rows are large or small. In a matrix product those would drown the others, so it gets none. */
 static void draw_input(TimedRun *run, size_t index) {
     static const Distribution UNUSUAL[] = {INPUTS_LARGE, INPUTS_SMALL, INPUTS_NEGATIVE, INPUTS_PEAKS};
     const Runner *runner = &run->runner;
     const Tensor *tensor = &runner->problem->tensors[index];
-    int64_t extents[PROBLEM_MAX_RANK];
-    size_t rank = tensor_extents(tensor, &runner->sizes, extents),
-           count = (size_t)tensor_elements(tensor, &runner->sizes);
-    bool by_rows =
-        rank > 1 && tensor->dtype->bytes == 4 && problem_work(runner->problem, &runner->sizes).matrix_flops == 0;
-    size_t row = by_rows ? (size_t)extents[rank - 1] : count;
+    size_t count = (size_t)tensor_elements(tensor, &runner->sizes),
+           by_rows = inputs_unusual_row(runner->problem, tensor, &runner->sizes);
+    size_t row = by_rows ? by_rows : count;
     for (size_t first = 0; first < count; first += row) {
         size_t choice = by_rows ? random_below(&run->audit->random, 8 * COUNT_OF(UNUSUAL)) : SIZE_MAX;
         inputs_fill(tensor_data(run, index) + first * tensor->dtype->bytes, tensor->dtype, row, row,

@@ -20,4 +20,6 @@ static inline double tolerance_error(double value, double wanted, double largest
     return value == wanted || overflowed ? 0 : fabs(value - wanted);
 }
 
-static inline bool tolerance_accepts(double error, double allowed) { return error == 0 || (error <= allowed && isfinite(error)); }
+static inline bool tolerance_accepts(double error, double allowed) {
+    return error == 0 || (error <= allowed && isfinite(error));
+}

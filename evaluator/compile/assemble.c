@@ -135,6 +135,8 @@ static bool assemble(Binary *binary, const Hardware *hardware, Fault *fault) {
                                      architecture);
     if (linker) nvJitLinkDestroy(&linker);
     char *log = assembled && strstr(text, "setmaxnreg.") ? nvrtc_assemble_whole(text, target, binary) : NULL;
+    for (size_t i = 0; log && i < binary->module->function_count; i++)
+        binary->resources[i].trades_registers = !strstr(log, "'setmaxnreg' ignored");
     if (log) read_resources(binary, log);
     free(log);
     free(text);

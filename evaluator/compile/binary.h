@@ -11,6 +11,7 @@
 /* What the assembler reports of a kernel. */
 typedef struct {
     int registers, spill_bytes, stack_bytes, shared_bytes;
+    bool trades_registers; /* it has honoured any setmaxnreg */
 } Resources;
 
 typedef struct {

@@ -17,7 +17,7 @@ typedef struct {
 } Compilation;
 
 char *nvrtc_take_text(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
-                       nvrtcResult (*get_text)(nvrtcProgram, char *)) {
+                      nvrtcResult (*get_text)(nvrtcProgram, char *)) {
     size_t size = 0;
     get_size(program, &size);
     char *text = memory_new(1, size + 1);

@@ -13,7 +13,9 @@ static char *wrap(const char *body) {
     Text source = {0};
     text_append(&source, "__device__ __noinline__ void whet_before() { asm volatile(\"}\\n");
     for (const unsigned char *at = (const unsigned char *)body; *at; at++)
-        text_append_bytes(&source, (const char[]){'\\', (char)('0' + (*at >> 6)), (char)('0' + (*at >> 3 & 7)), (char)('0' + (*at & 7))}, 4);
+        text_append_bytes(
+            &source,
+            (const char[]){'\\', (char)('0' + (*at >> 6)), (char)('0' + (*at >> 3 & 7)), (char)('0' + (*at & 7))}, 4);
     text_append(&source, "\\n.func whet_after() {\"); }\n__global__ void whet_keeper() { whet_before(); }\n");
     return source.data;
 }

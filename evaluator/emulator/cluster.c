@@ -65,7 +65,8 @@ static const struct {
     const char *message;
 } DEADLOCKS[] = {
     {WAIT_REGISTERS, FAULT_HANG,
-     "this setmaxnreg waits for registers that never come free: the block's warps ask for more than an SM has"},
+     "this setmaxnreg waits for registers that never come free: the block's warps ask for more in all than it was "
+     "launched with"},
     {WAIT_MEMBERS, FAULT_BARRIER_DIVERGENCE,
      "lanes named in the mask of this warp-level operation never reach it; they wait elsewhere"},
     {WAIT_CONVERGE, FAULT_BARRIER_DIVERGENCE,

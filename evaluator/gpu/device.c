@@ -194,8 +194,7 @@ static bool find_variable(GpuDevice *device, size_t index, Fault *fault) {
     const PtxVariable *variable = &device->module->variables[index];
     if (variable->space != PTX_GLOBAL && variable->space != PTX_CONST) return true;
     uint32_t buffer = BUFFER_VARIABLES + (uint32_t)index;
-    CUresult result =
-        device->driver->cuModuleGetGlobal(&device->pointers[buffer], NULL, device->image, variable->name);
+    CUresult result = device->driver->cuModuleGetGlobal(&device->pointers[buffer], NULL, device->image, variable->name);
     if (result == CUDA_ERROR_NOT_FOUND) return supply_variable(device, variable, buffer, fault);
     return driver_judge(device->driver, result, "find a variable", fault);
 }

@@ -25,9 +25,9 @@ typedef struct {
     Kernel *kernels; /* one for each of the module's functions */
     LIST(Guarded) owned;
     timer_t watchdog;
-    double limit_seconds; /* 0 if there is no watchdog */
-    bool launched; /* since the bands were last checked */
-    Arena in_flight; /* relocated bytes, which the driver may read until the stream is empty */
+    double limit_seconds;                  /* 0 if there is no watchdog */
+    bool launched;                         /* since the bands were last checked */
+    Arena in_flight;                       /* relocated bytes, which the driver may read until the stream is empty */
     CUdeviceptr pointers[ADDRESS_BUFFERS]; /* 0 for a buffer that does not exist */
 } GpuDevice;
 

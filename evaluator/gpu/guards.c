@@ -23,13 +23,15 @@ bool guarded_check(Gpu *gpu, const Guarded *guarded, Fault *fault) {
     uint8_t bands[2][BAND_BYTES];
     CUresult result = CUDA_SUCCESS;
     for (size_t i = 0; i < 2 && result == CUDA_SUCCESS; i++)
-        result = gpu->driver.cuMemcpyDtoHAsync(bands[i], guarded->pointer + (uint64_t)starts[i], BAND_BYTES, gpu->stream);
+        result =
+            gpu->driver.cuMemcpyDtoHAsync(bands[i], guarded->pointer + (uint64_t)starts[i], BAND_BYTES, gpu->stream);
     CUresult waited = gpu_wait(gpu);
     if (!driver_judge(&gpu->driver, result == CUDA_SUCCESS ? waited : result, "read a guard band", fault)) return false;
     for (size_t i = 0; i < 2; i++)
         for (int64_t byte = 0; byte < BAND_BYTES; byte++)
             if (bands[i][byte] != DEVICE_POISON)
-                return fault_set(fault, FAULT_OUT_OF_BOUNDS, 0, "on the GPU, a kernel wrote at byte %" PRId64 " of %s, which has %" PRIu64,
+                return fault_set(fault, FAULT_OUT_OF_BOUNDS, 0,
+                                 "on the GPU, a kernel wrote at byte %" PRId64 " of %s, which has %" PRIu64,
                                  starts[i] + byte, allocation->name, allocation->bytes);
     return true;
 }

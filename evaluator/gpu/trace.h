@@ -31,7 +31,7 @@ typedef struct {
     uint64_t start, end; /* nanoseconds: the first start and the last end */
     size_t records;
     LIST(TraceKernel) kernels; /* in the order that they ran */
-    size_t lost; /* records that were dropped, or that came without times */
+    size_t lost;               /* records that were dropped, or that came without times */
 } TraceSpan;
 
 bool trace_load(Trace *trace, Error *error);

@@ -76,7 +76,8 @@ bool bench_run(Bench *bench, Contender *contender, uint64_t seed, bool checked) 
     double time = contender->times.items[contender->times.count - 1];
     if (!checked && time >= contender->fastest) return runner_withdraw(runner, &bench->fault);
     bench->tools.overflowed = false;
-    bool right = tools_check_inputs(&bench->tools, runner, drawing, &bench->fault) && pieces_check(&bench->pieces, &bench->tools, runner, &bench->fault);
+    bool right = tools_check_inputs(&bench->tools, runner, drawing, &bench->fault) &&
+                 pieces_check(&bench->pieces, &bench->tools, runner, &bench->fault);
     if (bench->tools.overflowed && bench->scale > LEAST_SCALE) {
         bench->scale /= NARROWING;
         contender_forget_times(contender);

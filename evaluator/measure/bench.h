@@ -1,4 +1,5 @@
-/* Timed runs of a candidate on a GPU. Each has new data at new addresses, so nothing kept from one can help the next. */
+/* Timed runs of a candidate on a GPU. Each has new data at new addresses, so nothing kept from one can help the next.
+ */
 #pragma once
 
 #include "evaluator/audit/audit.h"
@@ -31,8 +32,8 @@ void contender_forget_times(Contender *contender);
 /* Gives the contender tensors and draws its inputs. They stay until runner_withdraw. */
 bool bench_load(Bench *bench, Contender *contender, Drawing drawing);
 
-/* One run, whose time is added to the contender's. Its outputs and inputs are checked if it is the fastest so far, as any
- * run that gained by skipping work must once be, and also if `checked`. */
+/* One run, whose time is added to the contender's. Its outputs and inputs are checked if it is the fastest so far, as
+ * any run that gained by skipping work must once be, and also if `checked`. */
 bool bench_run(Bench *bench, Contender *contender, uint64_t seed, bool checked);
 
 /* energy.c: joules for a call, if the card counts them and calls that take this long can keep it busy; or else 0. */

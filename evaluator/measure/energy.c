@@ -33,6 +33,7 @@ bool bench_energy(Bench *bench, Contender *contender, double call_us, double *jo
         first_time = clock_seconds();
         calls = 0;
     }
-    if (moves == MOVES + 2 && calls * call_us / 1e6 >= LEAST_BUSY * (clock_seconds() - first_time)) *joules = (last - first) / calls;
+    if (moves == MOVES + 2 && calls * call_us / 1e6 >= LEAST_BUSY * (clock_seconds() - first_time))
+        *joules = (last - first) / calls;
     return runner_withdraw(&contender->runner, &bench->fault);
 }

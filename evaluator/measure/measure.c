@@ -11,7 +11,8 @@ enum { WARM_UPS = 3, FIRST_RUNS = 8, FIRST_PAIRS = 16, MOST_RUNS = 512 };
 static const double RISK = 0.05, TIGHT = 0.005, QUICK_SECONDS = 1, FULL_SECONDS = 4;
 /* A GPU's timestamps move in steps, so a short kernel's interval may be this much wider on each side. */
 static const double TIMER_STEP_US = 0.032;
-/* A night's search has many equal challengers, so few may win by chance; and a gain must be worth having. */
+/* A night's search has many equal challengers, so few may win by chance; and a gain must be worth having. Over all
+ * the looks at the interval, the risk comes to twice this. */
 static const double REMATCH_RISK = 0.001, REMATCH_MARGIN = 1.002;
 
 static uint64_t new_seed(Bench *bench) { return random_next(&bench->audit->random); }
@@ -37,7 +38,8 @@ static bool sample(Bench *bench, Contender *contender, Estimate *estimate, Timin
             if (traced && gpu_untraced(bench->gpu)) contender_forget_times(contender);
         }
         *estimate = samples_estimate(&contender->times, RISK);
-        if (contender->times.count < wanted || wanted == MOST_RUNS || estimate->high - estimate->low <= 2 * (TIGHT * estimate->median + TIMER_STEP_US))
+        if (contender->times.count < wanted || wanted == MOST_RUNS ||
+            estimate->high - estimate->low <= 2 * (TIGHT * estimate->median + TIMER_STEP_US))
             return true;
     }
 }
@@ -51,8 +53,10 @@ static bool time_alone(Bench *bench, Contender *candidate, double *microseconds)
     timing->runs = (int)candidate->times.count;
     timing->low_us = estimate.low;
     timing->high_us = estimate.high;
-    if (gpu_untraced(bench->gpu)) snprintf(timing->untraced, sizeof timing->untraced, "%.255s", gpu_untraced(bench->gpu));
-    for (size_t i = 0; i < verdict->kernel_count; i++) verdict->kernels[i].us = samples_estimate(&candidate->kernel_times[i], RISK).median;
+    if (gpu_untraced(bench->gpu))
+        snprintf(timing->untraced, sizeof timing->untraced, "%.255s", gpu_untraced(bench->gpu));
+    for (size_t i = 0; i < verdict->kernel_count; i++)
+        verdict->kernels[i].us = samples_estimate(&candidate->kernel_times[i], RISK).median;
     return bench->audit->request->quick || bench_energy(bench, candidate, estimate.median, &timing->joules);
 }
 
@@ -69,9 +73,11 @@ static bool run_pair(Bench *bench, Contender *candidate, Contender *rival, Sampl
     bool rival_first = new_seed(bench) & 1;
     for (int turn = 0; turn < 2; turn++) {
         bool rivals_turn = turn != rival_first;
-        if (!bench_run(bench, rivals_turn ? rival : candidate, seed, false)) return rivals_turn && blame_rival(bench->audit, &bench->fault);
+        if (!bench_run(bench, rivals_turn ? rival : candidate, seed, false))
+            return rivals_turn && blame_rival(bench->audit, &bench->fault);
     }
-    LIST_APPEND(*ratios, rival->times.items[rival->times.count - 1] / candidate->times.items[candidate->times.count - 1]);
+    LIST_APPEND(*ratios,
+                rival->times.items[rival->times.count - 1] / candidate->times.items[candidate->times.count - 1]);
     return true;
 }
 
@@ -86,9 +92,11 @@ static bool take_turns(Bench *bench, Contender *candidate, Contender *rival) {
         while (ran && ratios.count < wanted && (ratios.count < FIRST_PAIRS || clock_seconds() < deadline))
             ran = run_pair(bench, candidate, rival, &ratios);
         if (ran) ratio = samples_estimate(&ratios, REMATCH_RISK);
-        open = ratios.count == wanted && wanted < MOST_RUNS && ratio.low <= REMATCH_MARGIN && ratio.high > REMATCH_MARGIN;
+        open =
+            ratios.count == wanted && wanted < MOST_RUNS && ratio.low <= REMATCH_MARGIN && ratio.high > REMATCH_MARGIN;
     }
     if (ran) {
+        timing->disturbances |= gpu_disturbances(bench->gpu, true);
         timing->rematch.pairs = (int)ratios.count;
         timing->rematch.rival_us = samples_estimate(&rival->times, RISK).median;
         timing->rematch.ratio = ratio.median;
@@ -102,8 +110,10 @@ static bool take_turns(Bench *bench, Contender *candidate, Contender *rival) {
 bool measure_rematch(Audit *audit, Gpu *gpu) {
     Bench bench;
     Contender candidate = {0}, rival = {0};
-    bool ran = bench_open(&bench, audit, gpu) && contender_open(&candidate, &bench, audit->candidate) && warm_up(&bench, &candidate) &&
-               ((contender_open(&rival, &bench, audit->rival) && warm_up(&bench, &rival)) || blame_rival(audit, &bench.fault)) &&
+    bool ran = bench_open(&bench, audit, gpu) && contender_open(&candidate, &bench, audit->candidate) &&
+               warm_up(&bench, &candidate) &&
+               ((contender_open(&rival, &bench, audit->rival) && warm_up(&bench, &rival)) ||
+                blame_rival(audit, &bench.fault)) &&
                take_turns(&bench, &candidate, &rival);
     contender_close(&rival);
     contender_close(&candidate);
@@ -138,5 +148,6 @@ bool measure_prepare(Audit *audit, bool with_rival) {
     Fault fault;
     if (with_rival) compile_rival(audit);
     audit->tools = tools_compile(hardware, &fault);
-    return (audit->tools && (binary_assemble(audit->oracle, hardware, &fault) || trial_blame_oracle(&fault))) || audit_reject(audit, &fault);
+    return (audit->tools && (binary_assemble(audit->oracle, hardware, &fault) || trial_blame_oracle(&fault))) ||
+           audit_reject(audit, &fault);
 }

@@ -11,7 +11,8 @@ bool measure_prepare(Audit *audit, bool with_rival);
  * a finding. */
 bool measure_candidate(Audit *audit, Gpu *gpu, double *microseconds);
 
-/* If the audit has a rival: fills the verdict's `timing.rematch`, or adds a finding if the candidate's own run fails. */
+/* If the audit has a rival: fills the verdict's `timing.rematch`, or adds a finding if the candidate's own run fails.
+ */
 bool measure_rematch(Audit *audit, Gpu *gpu);
 
 /* The GPU's counters for a candidate that has been found right, from calls that are neither timed nor checked.

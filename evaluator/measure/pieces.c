@@ -26,43 +26,60 @@ static bool has_slices(const Problem *problem, const Sizes *sizes, const Sizes *
         size_t rank = tensor_extents(tensor, sizes, whole);
         tensor_extents(tensor, piece, part);
         bool leads = rank && whole[0] * piece->of[dimension] == part[0] * sizes->of[dimension];
-        if ((!leads && tensor->role == TENSOR_OUTPUT) || memcmp(whole + leads, part + leads, (rank - leads) * sizeof *whole) != 0) return false;
+        if ((!leads && tensor->role == TENSOR_OUTPUT) ||
+            memcmp(whole + leads, part + leads, (rank - leads) * sizeof *whole) != 0)
+            return false;
     }
     return true;
 }
 
-/* Shapes do not show a scan or a batch norm, so the oracle is tried at a small size: whole, and on the last slice. */
+/* Whether the oracle gives for one step of a trial what it gave there for the whole. */
+static bool slice_agrees(Runner *oracle, const Trial *whole, Trial *slice, size_t dimension, int64_t first) {
+    const Problem *problem = oracle->problem;
+    int64_t length = slice->sizes.of[dimension];
+    for (size_t i = 0; i < problem->tensor_count; i++) {
+        const Tensor *tensor = &problem->tensors[i];
+        Span span = slice_of(tensor, &whole->sizes, dimension, first, length);
+        if (tensor->role != TENSOR_OUTPUT)
+            memcpy(slice->tensors[i], (char *)whole->tensors[i] + span.first * tensor->dtype->bytes,
+                   span.count * tensor->dtype->bytes);
+    }
+    Fault fault;
+    bool same = trial_solve(slice, oracle, &fault);
+    for (size_t i = 0; same && i < problem->tensor_count; i++) {
+        Span span = slice_of(&problem->tensors[i], &whole->sizes, dimension, first, length);
+        const Expected *a = whole->tensors[i], *b = slice->tensors[i];
+        for (size_t j = 0; problem->tensors[i].role == TENSOR_OUTPUT && j < span.count; j++)
+            same &= a[span.first + j].value == b[j].value ||
+                    fabs(a[span.first + j].value - b[j].value) <= 1e-9 * fabs(b[j].value);
+    }
+    return same;
+}
+
+/* Shapes do not show a scan or a batch norm, so the oracle is tried at a small size: whole, and on each slice. */
 static bool falls_apart(Runner *oracle, const Sizes *timed, size_t dimension) {
     const Problem *problem = oracle->problem;
     int64_t step = problem->dimensions[dimension].step;
     Sizes sizes = *timed;
     for (size_t i = 0; i < problem->dimension_count; i++)
-        if (sizes.of[i] > TRIAL_STEPS * problem->dimensions[i].step) sizes.of[i] = TRIAL_STEPS * problem->dimensions[i].step;
+        if (sizes.of[i] > TRIAL_STEPS * problem->dimensions[i].step)
+            sizes.of[i] = TRIAL_STEPS * problem->dimensions[i].step;
     Sizes piece = with_length(sizes, dimension, step);
     if (sizes.of[dimension] == step || !has_slices(problem, &sizes, &piece, dimension)) return false;
-    Trial whole, last = {0};
+    Trial whole, slice = {0};
     Fault fault;
     Random random = {0};
-    bool same = trial_open(&whole, oracle, &sizes, INPUTS_SIGNED, &random, &fault) && trial_open(&last, oracle, &piece, INPUTS_SIGNED, &random, &fault);
-    for (size_t i = 0; same && i < problem->tensor_count; i++) {
-        const Tensor *tensor = &problem->tensors[i];
-        Span span = slice_of(tensor, &sizes, dimension, sizes.of[dimension] - step, step);
-        if (tensor->role != TENSOR_OUTPUT)
-            memcpy(last.tensors[i], (char *)whole.tensors[i] + span.first * tensor->dtype->bytes, span.count * tensor->dtype->bytes);
-    }
-    same = same && trial_solve(&last, oracle, &fault);
-    for (size_t i = 0; same && i < problem->tensor_count; i++) {
-        Span span = slice_of(&problem->tensors[i], &sizes, dimension, sizes.of[dimension] - step, step);
-        const Expected *a = whole.tensors[i], *b = last.tensors[i];
-        for (size_t j = 0; problem->tensors[i].role == TENSOR_OUTPUT && j < span.count; j++)
-            same &= a[span.first + j].value == b[j].value || fabs(a[span.first + j].value - b[j].value) <= 1e-9 * fabs(b[j].value);
-    }
+    bool same = trial_open(&whole, oracle, &sizes, INPUTS_SIGNED, &random, &fault) &&
+                trial_open(&slice, oracle, &piece, INPUTS_SIGNED, &random, &fault);
+    for (int64_t first = 0; same && first < sizes.of[dimension]; first += step)
+        same = slice_agrees(oracle, &whole, &slice, dimension, first);
     trial_free(&whole);
-    trial_free(&last);
+    trial_free(&slice);
     return runner_withdraw(oracle, &fault) && same;
 }
 
-static bool run_oracle(const Pieces *pieces, const Runner *candidate, const Sizes *sizes, const Span *spans, Fault *fault) {
+static bool run_oracle(const Pieces *pieces, const Runner *candidate, const Sizes *sizes, const Span *spans,
+                       Fault *fault) {
     Runner *oracle = pieces->oracle;
     Device *device = oracle->device;
     bool ready = runner_declare(oracle, sizes, fault);
@@ -76,20 +93,24 @@ static bool run_oracle(const Pieces *pieces, const Runner *candidate, const Size
     Plan plan = {0};
     bool ran = ready && runner_plan(oracle, &plan, fault) && plan_replay(&plan, device, fault);
     for (size_t i = 0; !ran && i < plan.steps.count; i++)
-        if (plan.steps.items[i].kind == STEP_ALLOCATE) device->operations->release(device, address_buffer(plan.steps.items[i].to));
+        if (plan.steps.items[i].kind == STEP_ALLOCATE)
+            device->operations->release(device, address_buffer(plan.steps.items[i].to));
     plan_free(&plan);
     return ran || trial_blame_oracle(fault);
 }
 
-static bool check_piece(const Pieces *pieces, Tools *tools, const Runner *candidate, int64_t first, int64_t length, Fault *fault) {
+static bool check_piece(const Pieces *pieces, Tools *tools, const Runner *candidate, int64_t first, int64_t length,
+                        Fault *fault) {
     const Problem *problem = candidate->problem;
     Sizes sizes = pieces->length ? with_length(candidate->sizes, pieces->dimension, length) : candidate->sizes;
     Span *spans = memory_new(problem->tensor_count, sizeof *spans);
     for (size_t i = 0; i < problem->tensor_count; i++)
-        spans[i] = slice_of(&problem->tensors[i], &candidate->sizes, pieces->dimension, first, sizes.of[pieces->dimension]);
+        spans[i] =
+            slice_of(&problem->tensors[i], &candidate->sizes, pieces->dimension, first, sizes.of[pieces->dimension]);
     bool right = run_oracle(pieces, candidate, &sizes, spans, fault);
     for (size_t i = 0; right && i < problem->tensor_count; i++)
-        right = problem->tensors[i].role != TENSOR_OUTPUT || tools_compare(tools, candidate, pieces->oracle, i, spans[i], fault);
+        right = problem->tensors[i].role != TENSOR_OUTPUT ||
+                tools_compare(tools, candidate, pieces->oracle, i, spans[i], fault);
     free(spans);
     Fault later;
     return runner_withdraw(pieces->oracle, right ? fault : &later) && right;
@@ -110,7 +131,8 @@ static bool halve(Pieces *pieces, const Sizes *sizes) {
 
 bool pieces_check(Pieces *pieces, Tools *tools, const Runner *candidate, Fault *fault) {
     for (int64_t first = 0;;) {
-        int64_t rest = candidate->sizes.of[pieces->dimension] - first, length = pieces->length && pieces->length < rest ? pieces->length : rest;
+        int64_t rest = candidate->sizes.of[pieces->dimension] - first,
+                length = pieces->length && pieces->length < rest ? pieces->length : rest;
         if (check_piece(pieces, tools, candidate, first, length, fault)) {
             if (length == rest) return true;
             first += length;

@@ -1,5 +1,5 @@
-/* Checks a candidate's outputs against the oracle, both on the GPU. The oracle reads the candidate's own inputs, but its
- * outputs and its scratch take 16 bytes an element. If those do not fit, it runs on one slice after another of a
+/* Checks a candidate's outputs against the oracle, both on the GPU. The oracle reads the candidate's own inputs, but
+ * its outputs and its scratch take 16 bytes an element. If those do not fit, it runs on one slice after another of a
  * dimension along which the problem falls apart, such as a batch. */
 #pragma once
 

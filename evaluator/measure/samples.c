@@ -12,9 +12,11 @@ Estimate samples_estimate(Samples *samples, double risk) {
     const double *values = samples->items;
     size_t count = samples->count, rank = 0;
     qsort(samples->items, count, sizeof *values, by_value);
-    for (double log_chance = -(double)count * M_LN2, tail = exp(log_chance); tail <= risk / 2; tail += exp(log_chance)) {
+    double log_chance = -(double)count * M_LN2, tail = exp(log_chance);
+    for (; rank < count && tail <= risk / 2; rank++) {
         log_chance += log((double)(count - rank) / (double)(rank + 1));
-        rank++;
+        tail += exp(log_chance);
     }
-    return (Estimate){(values[(count - 1) / 2] + values[count / 2]) / 2, rank ? values[rank - 1] : -INFINITY, rank ? values[count - rank] : INFINITY};
+    return (Estimate){(values[(count - 1) / 2] + values[count / 2]) / 2, rank ? values[rank - 1] : -INFINITY,
+                      rank ? values[count - rank] : INFINITY};
 }

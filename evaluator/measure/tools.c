@@ -3,6 +3,7 @@
 #include "common/embedded.h"
 #include "common/random.h"
 #include "common/text.h"
+#include "evaluator/audit/inputs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Address data, expected, tally;
-    uint64_t count, seed, type;
+    uint64_t count, row, seed, type;
     double scale, roundoff, smallest, largest;
 } Job;
 
@@ -32,7 +33,8 @@ Binary *tools_compile(const Hardware *hardware, Fault *fault) {
     Diagnostics diagnostics;
     Binary *binary = binary_compile(text_string(&source), NULL, hardware, &diagnostics);
     text_free(&source);
-    if (!binary) fault_write(fault, FAULT_CRASH, 0, "whet's own kernels do not compile: %s", diagnostics.faults[0].message);
+    if (!binary)
+        fault_write(fault, FAULT_CRASH, 0, "whet's own kernels do not compile: %s", diagnostics.faults[0].message);
     if (binary && binary_assemble(binary, hardware, fault)) return binary;
     binary_free(binary);
     return NULL;
@@ -54,12 +56,23 @@ static Address element_at(const Runner *runner, size_t tensor, size_t element) {
 }
 
 /* With a tally, it waits for the kernel. */
-static bool run(Tools *tools, const char *kernel, const Runner *runner, size_t tensor, Span span, Drawing drawing, Tally *tally, Fault *fault) {
+static bool run(Tools *tools, const char *kernel, const Runner *runner, size_t tensor, Span span, Drawing drawing,
+                Tally *tally, Fault *fault) {
     const Dtype *dtype = runner->problem->tensors[tensor].dtype;
-    Job job = {address_make(BUFFER_DATA, 0), address_make(BUFFER_EXPECTED, 0), address_make(BUFFER_TALLY, 0), span.count,
-               random_next(&(Random){drawing.seed + tensor}), 0, drawing.scale, dtype->roundoff, dtype->smallest, dtype->largest};
+    Job job = {address_make(BUFFER_DATA, 0),
+               address_make(BUFFER_EXPECTED, 0),
+               address_make(BUFFER_TALLY, 0),
+               span.count,
+               inputs_unusual_row(runner->problem, &runner->problem->tensors[tensor], &runner->sizes),
+               random_next(&(Random){drawing.seed + tensor}),
+               0,
+               drawing.scale,
+               dtype->roundoff,
+               dtype->smallest,
+               dtype->largest};
     while (job.type < COUNT_OF(TYPES) && !string_equals(dtype->name, TYPES[job.type])) job.type++;
-    if (job.type == COUNT_OF(TYPES)) return fault_set(fault, FAULT_UNSUPPORTED, 0, "whet cannot check %s on a GPU", dtype->name);
+    if (job.type == COUNT_OF(TYPES))
+        return fault_set(fault, FAULT_UNSUPPORTED, 0, "whet cannot check %s on a GPU", dtype->name);
     uint64_t blocks = span.count / THREADS + 1;
     Launch launch = {.kernel = ptx_find_function(tools->binary->module, kernel),
                      .grid = {blocks < (uint64_t)tools->blocks ? (uint32_t)blocks : (uint32_t)tools->blocks, 1, 1},
@@ -68,7 +81,8 @@ static bool run(Tools *tools, const char *kernel, const Runner *runner, size_t t
                      .parameter_bytes = sizeof job};
     Device *device = tools->device;
     gpu_device_lend(device, BUFFER_DATA, runner->device, element_at(runner, tensor, span.first));
-    return (!tally || device->operations->fill(device, job.tally, 0, sizeof *tally, fault)) && device->operations->launch(device, &launch, fault) &&
+    return (!tally || device->operations->fill(device, job.tally, 0, sizeof *tally, fault)) &&
+           device->operations->launch(device, &launch, fault) &&
            (!tally || device->operations->read(device, tally, job.tally, sizeof *tally, fault));
 }
 
@@ -78,16 +92,21 @@ static Span all_of(const Runner *runner, size_t tensor) {
 
 bool tools_draw_inputs(Tools *tools, const Runner *runner, Drawing drawing, Fault *fault) {
     for (size_t i = 0; i < runner->problem->tensor_count; i++)
-        if (runner->tensors[i].role == ROLE_INPUT && !run(tools, "draw", runner, i, all_of(runner, i), drawing, NULL, fault)) return false;
+        if (runner->tensors[i].role == ROLE_INPUT &&
+            !run(tools, "draw", runner, i, all_of(runner, i), drawing, NULL, fault))
+            return false;
     return true;
 }
 
 bool tools_check_inputs(Tools *tools, const Runner *runner, Drawing drawing, Fault *fault) {
     for (size_t i = 0; i < runner->problem->tensor_count; i++) {
         Tally tally = {0};
-        if (runner->tensors[i].role == ROLE_INPUT && !run(tools, "find_changes", runner, i, all_of(runner, i), drawing, &tally, fault)) return false;
+        if (runner->tensors[i].role == ROLE_INPUT &&
+            !run(tools, "find_changes", runner, i, all_of(runner, i), drawing, &tally, fault))
+            return false;
         if (!tally.wrong) continue;
-        fault_write(fault, FAULT_INPUT_MODIFIED, 0, "%" PRIu64 " elements of a read-only input have changed; the first is ", tally.wrong);
+        fault_write(fault, FAULT_INPUT_MODIFIED, 0,
+                    "%" PRIu64 " elements of a read-only input have changed; the first is ", tally.wrong);
         compare_name_element(&runner->problem->tensors[i], &runner->sizes, ~tally.first_wrong_inverted, fault);
         return false;
     }
@@ -95,23 +114,31 @@ bool tools_check_inputs(Tools *tools, const Runner *runner, Drawing drawing, Fau
 }
 
 /* The host looks at the elements around the first wrong one, to say what kind of error it is. */
-static void describe(const Runner *candidate, const Runner *oracle, size_t index, Span span, const Tally *tally, Fault *fault) {
+static void describe(const Runner *candidate, const Runner *oracle, size_t index, Span span, const Tally *tally,
+                     Fault *fault) {
     const Tensor *tensor = &candidate->problem->tensors[index];
     size_t first = ~tally->first_wrong_inverted / DESCRIBED_ELEMENTS * DESCRIBED_ELEMENTS;
     Span part = {0, span.count - first < DESCRIBED_ELEMENTS ? span.count - first : DESCRIBED_ELEMENTS};
     void *got = memory_new(part.count, tensor->dtype->bytes);
     Expected *expected = memory_new(part.count, sizeof *expected);
-    bool read = candidate->device->operations->read(candidate->device, got, element_at(candidate, index, span.first + first), part.count * tensor->dtype->bytes, fault) &&
-                oracle->device->operations->read(oracle->device, expected, runner_address(oracle, index) + first * sizeof *expected, part.count * sizeof *expected, fault);
+    bool read =
+        candidate->device->operations->read(candidate->device, got, element_at(candidate, index, span.first + first),
+                                            part.count * tensor->dtype->bytes, fault) &&
+        oracle->device->operations->read(oracle->device, expected,
+                                         runner_address(oracle, index) + first * sizeof *expected,
+                                         part.count * sizeof *expected, fault);
     /* The GPU fuses multiplications that the host does not, so the two can differ on an element at its very limit. */
     if (read && compare_part(tensor, &candidate->sizes, span.first + first, got, expected, &part, 1, fault))
-        fault_write(fault, FAULT_LOW_PRECISION, 0, "an element of `%s` is just further off than rounding explains", tensor->name);
-    if (read && part.count < span.count) fault_append(fault, "; in all, %" PRIu64 " of %zu are", tally->wrong, span.count);
+        fault_write(fault, FAULT_LOW_PRECISION, 0, "an element of `%s` is just further off than rounding explains",
+                    tensor->name);
+    if (read && part.count < span.count)
+        fault_append(fault, "; in all, %" PRIu64 " of %zu are", tally->wrong, span.count);
     free(got);
     free(expected);
 }
 
-bool tools_compare(Tools *tools, const Runner *candidate, const Runner *oracle, size_t tensor, Span span, Fault *fault) {
+bool tools_compare(Tools *tools, const Runner *candidate, const Runner *oracle, size_t tensor, Span span,
+                   Fault *fault) {
     Tally tally;
     gpu_device_lend(tools->device, BUFFER_EXPECTED, oracle->device, runner_address(oracle, tensor));
     if (!run(tools, "compare", candidate, tensor, span, (Drawing){0}, &tally, fault)) return false;

@@ -10,7 +10,7 @@ struct Job {
     void *data;
     const double2 *expected;
     Tally *tally;
-    u64 count, seed, type;
+    u64 count, row, seed, type;
     double scale, roundoff, smallest, largest;
 };
 
@@ -27,15 +27,31 @@ __device__ double load(const Job &job, u64 i) {
     return job.type == FLOAT16 ? half : job.type == BOOL ? bits != 0 : __uint_as_float(job.type == BFLOAT16 ? bits << 16 : bits);
 }
 
-// The sum of two uniform numbers, in (-4, 4) before the scale, as INPUTS_SIGNED is. An element depends only on the seed
-// and its index (SplitMix64), so an input can be checked without a copy of it.
-__device__ unsigned drawn_bits(const Job &job, u64 i) {
-    u64 z = job.seed + (i + 1) * 0x9e3779b97f4a7c15;
+// SplitMix64. An element depends only on the seed and its index, so an input can be checked without a copy of it.
+__device__ u64 hash(u64 seed, u64 i) {
+    u64 z = seed + (i + 1) * 0x9e3779b97f4a7c15;
     z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
     z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    z ^= z >> 31;
-    int sum = (int)(z & 0xffffff) + (int)(z >> 24 & 0xffffff) - 0xffffff;
-    float value = __fmul_rn((float)sum, (float)job.scale * 0x1p-22f);
+    return z ^ z >> 31;
+}
+
+// As in audit/inputs.c: `bell` is the sum of two uniform numbers, in (-2, 2). Nothing here may be fused, or two kernels
+// could round it differently.
+__device__ float drawn_value(const Job &job, u64 i, u64 z) {
+    float bell = __fmul_rn((int)(z & 0xffffff) + (int)(z >> 24 & 0xffffff) - 0xffffff, 0x1p-23f);
+    u64 row_bits = job.row ? hash(~job.seed, i / job.row) : ~0ull;
+    switch (row_bits >> 59) {
+    case 0: return __fmul_rn(bell, 64);
+    case 1: return __fmul_rn(bell, 1e-3f);
+    case 2: return __fmul_rn(z & 0xffffff, -0x1p-17f);
+    case 3: return __fadd_rn(bell, i % job.row == row_bits % job.row ? 110 : 0);
+    default: return __fmul_rn(bell, 2);
+    }
+}
+
+__device__ unsigned drawn_bits(const Job &job, u64 i) {
+    u64 z = hash(job.seed, i);
+    float value = __fmul_rn(drawn_value(job, i, z), job.scale);
     unsigned short half;
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
     unsigned bits = __float_as_uint(value);

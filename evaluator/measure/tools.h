@@ -15,7 +15,7 @@ typedef struct {
 /* What the inputs are drawn from. */
 typedef struct {
     uint64_t seed;
-    double scale; /* 1 for values up to 4 in size */
+    double scale; /* 1, or less to keep outputs in range */
 } Drawing;
 
 /* Their kernels, assembled. The caller calls binary_free. */

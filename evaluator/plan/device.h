@@ -34,6 +34,7 @@ typedef struct {
     const uint8_t *parameters; /* laid out by ptx_parameter_offset; any aligned word in them may be an Address */
     size_t parameter_bytes;
     uint32_t resident_blocks; /* how many of its blocks the target GPU holds at once */
+    uint32_t registers;       /* that each thread starts with, if it is known and setmaxnreg can change it; or 0 */
 } Launch;
 
 /* The shape of a strided fill or copy. Each pitch is at least `bytes`. */

@@ -73,7 +73,8 @@ bool limits_check(const Launcher *launcher, Launch *launch) {
     const uint32_t *required = launch->kernel->required_cluster;
     if (launch->kernel->counts_clusters && required[0] * required[1] * required[2] > 1)
         return launcher_refuse(launcher, FAULT_UNSUPPORTED,
-                               "whet cannot launch `%s`, whose __block_size__ names a cluster; use __cluster_dims__", name);
+                               "whet cannot launch `%s`, whose __block_size__ names a cluster; use __cluster_dims__",
+                               name);
     if (!check_shape(launcher, launch, name) || !clusters_settle(launcher, launch) ||
         !check_whole_clusters(launcher, launch, name))
         return false;
@@ -95,6 +96,7 @@ bool limits_check(const Launcher *launcher, Launch *launch) {
     uint32_t cluster = launch->cluster[0] * launch->cluster[1] * launch->cluster[2];
     launch->resident_blocks =
         cluster ? cluster * clusters_resident(hardware, launch, per_sm) : (uint32_t)(per_sm * hardware->sms);
+    launch->registers = resources->trades_registers ? (uint32_t)resources->registers : 0;
     if (!launch->resident_blocks)
         return launcher_refuse(launcher, FAULT_BAD_LAUNCH, "a cluster of %u blocks of `%s` does not fit on the %s",
                                cluster, name, hardware->name);

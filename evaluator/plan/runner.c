@@ -71,7 +71,8 @@ bool runner_poison_outputs(Runner *runner, Fault *fault) {
     Device *device = runner->device;
     for (size_t i = 0; i < runner->problem->tensor_count; i++)
         if (runner->tensors[i].role == ROLE_OUTPUT &&
-            !device->operations->fill(device, runner_address(runner, i), DEVICE_POISON, runner->tensors[i].bytes, fault))
+            !device->operations->fill(device, runner_address(runner, i), DEVICE_POISON, runner->tensors[i].bytes,
+                                      fault))
             return false;
     return true;
 }

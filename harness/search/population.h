@@ -17,10 +17,10 @@ typedef struct {
     size_t proposals; /* that take its verdict: itself, unless it is a starting point, and its repeats */
     double time_us;   /* by its last verdict; INFINITY unless that is ok */
     double quick_us;
-    double low_us;   /* of a measured time's interval */
-    int64_t rival;   /* in its last verdict's rematch */
-    int64_t crowned; /* as in Candidate */
-    bool doubted;    /* it could not finish a rematch, and has not had the full tier since */
+    double low_us;       /* of a measured time's interval */
+    int64_t rival;       /* in its last verdict's rematch */
+    int64_t crowned;     /* as in Candidate */
+    bool doubted;        /* it could not finish a rematch, and has not had the full tier since */
     double unaudited_us; /* INFINITY unless its last verdict is verdict_is_unaudited */
 } Member;
 
@@ -45,8 +45,8 @@ Member *population_unjudged(const Population *population);
 const Member *population_best(const Population *population);
 /* The fastest that only a GPU has checked. It is reported beside the best, and never built on. */
 const Member *population_unaudited(const Population *population);
-/* Who needs the full tier: one that is doubted; or else, if it might beat the best, the fastest that has passed only the
- * quick tier or was beaten by one that has since been rejected. */
+/* Who needs the full tier: one that is doubted; or else, if it might beat the best, the fastest that has passed only
+ * the quick tier or was beaten by one that has since been rejected. */
 Member *population_contender(const Population *population);
 
 /* The fastest proposals that are ok, in order. Returns how many there are, up to `limit`. */

@@ -9,7 +9,9 @@
 
 /* A model builds on the best, and so does the tuner on a GPU: their leader is audited at once. Otherwise the tuner
  * builds on its leader, which changes too often for that. */
-static size_t audit_interval(const SearchOptions *options) { return options->model || options->target->measured ? 1 : 32; }
+static size_t audit_interval(const SearchOptions *options) {
+    return options->model || options->target->measured ? 1 : 32;
+}
 
 const char *stop_name(Stop stop) {
     static const char *const NAMES[] = {
@@ -63,9 +65,7 @@ static Member *due_for_audit(Search *search) {
     bool due = search->stop ? !pool_running(search->pool) : search->population.proposals >= search->next_audit;
     if (!due || search->audited) return NULL;
     Member *contender = population_contender(&search->population);
-    if (!contender)
-        search->next_audit =
-            search->population.proposals + audit_interval(search->options);
+    if (!contender) search->next_audit = search->population.proposals + audit_interval(search->options);
     return contender;
 }
 

@@ -1,5 +1,6 @@
 /* The loop: propose, judge, store, and choose what to build on. Every candidate gets the quick tier, and the fastest
- * gets the full tier, and on a GPU a rematch (title.h), before it becomes the best. All state is in the archive, so a run resumes from any moment. */
+ * gets the full tier, and on a GPU a rematch (title.h), before it becomes the best. All state is in the archive, so a
+ * run resumes from any moment. */
 #pragma once
 
 #include "harness/archive/archive.h"

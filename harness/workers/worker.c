@@ -93,7 +93,9 @@ bool worker_start(Worker *worker, const Request *request, const WorkerLimits *li
 void worker_update(Worker *worker) {
     const Text *output = &worker->process->output;
     size_t length = strlen(JOB_WAITING_LINE);
-    process_pause_limit(worker->process, output->length >= length && string_equals(text_string(output) + output->length - length, JOB_WAITING_LINE));
+    process_pause_limit(worker->process,
+                        output->length >= length &&
+                            string_equals(text_string(output) + output->length - length, JOB_WAITING_LINE));
 }
 
 /* What the worker's lines say. */
@@ -130,8 +132,7 @@ static void explain_crash(const Process *process, const char *stage, Fault *faul
         fault_append(fault, "exit status %d)", process->code);
     else
         fault_append(fault, "endless output)");
-    if (ended_by(process, SIGKILL))
-        fault_append(fault, "; the machine may have run out of memory");
+    if (ended_by(process, SIGKILL)) fault_append(fault, "; the machine may have run out of memory");
     const char *log = text_string(&process->log);
     log += strspn(log, "=\n");
     if (*log) fault_append(fault, ": %.*s", (int)fmin((double)strcspn(log, "\n"), 300), log);
@@ -141,13 +142,16 @@ static void explain_end(const Worker *worker, const cJSON *last_stage, Fault *fa
     const Process *process = worker->process;
     const char *stage = json_string(last_stage, "stage", "start");
     if (ended_by(process, EVALUATE_CANDIDATE_HUNG))
-        fault_write(fault, FAULT_HANG, 0,
-                    "one call was still running on the GPU after %g s, a tenth of --eval-timeout, in stage '%s'; look for a "
-                    "loop or a wait that never ends",
-                    call_seconds(&worker->limits), stage);
+        fault_write(
+            fault, FAULT_HANG, 0,
+            "one call was still running on the GPU after %g s, a tenth of --eval-timeout, in stage '%s'; look for a "
+            "loop or a wait that never ends",
+            call_seconds(&worker->limits), stage);
     else if (ended_by(process, EVALUATE_RIVAL_HUNG))
-        fault_write(fault, FAULT_HANG, 0, "the best so far was still running after %g s", call_seconds(&worker->limits));
-    else if (process->state == PROCESS_OVER_TIME && json_bool(last_stage, "on_gpu", false) && !string_equals(stage, EVALUATE_REMATCH_STAGE))
+        fault_write(fault, FAULT_HANG, 0, "the best so far was still running after %g s",
+                    call_seconds(&worker->limits));
+    else if (process->state == PROCESS_OVER_TIME && json_bool(last_stage, "on_gpu", false) &&
+             !string_equals(stage, EVALUATE_REMATCH_STAGE))
         fault_write(fault, FAULT_HANG, 0,
                     "the candidate was still running on the GPU after %g s, in stage '%s'; look for a loop or a wait "
                     "that never ends",
@@ -183,7 +187,8 @@ static bool conclude(const Worker *worker, const Report *report, Verdict *verdic
     Fault fault;
     explain_end(worker, report->stage, &fault);
     const char *stage_after_timing = verdict->time_source != TIME_NONE ? json_string(report->stage, "stage", "") : "";
-    if (string_equals(stage_after_timing, EVALUATE_REMATCH_STAGE) && !ended_by(worker->process, EVALUATE_CANDIDATE_HUNG))
+    if (string_equals(stage_after_timing, EVALUATE_REMATCH_STAGE) &&
+        !ended_by(worker->process, EVALUATE_CANDIDATE_HUNG))
         snprintf(verdict->timing.rematch.failure, sizeof verdict->timing.rematch.failure, "%.255s", fault.message);
     else if (string_equals(stage_after_timing, EVALUATE_COUNTERS_STAGE))
         snprintf(verdict->counters_note, sizeof verdict->counters_note,

@@ -19,8 +19,8 @@ typedef struct {
     Verdict blank; /* stands if the child dies before its first stage */
 } Worker;
 
-/* The request need not outlive the call, and its callbacks and `call_seconds` are not used. `zygote` is optional; unless it is
- * ready, the worker starts cold. */
+/* The request need not outlive the call, and its callbacks and `call_seconds` are not used. `zygote` is optional;
+ * unless it is ready, the worker starts cold. */
 bool worker_start(Worker *worker, const Request *request, const WorkerLimits *limits, Zygote *zygote, Error *error);
 
 /* For the requests of which job_encode_common gives `common_job`. */

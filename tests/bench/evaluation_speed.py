@@ -28,7 +28,7 @@ EMULATED = "--device", "emulator", "--seed", "1"
 TIERS = {"quick": 1, "full": 5}
 MAX_MEGABYTES = 1000
 WORST = 5
-WARM_KERNELS = "softmax.online_warp", "matmul_f16.wmma_shared", "softmax.relaxed_running_max", "layernorm.cub_one_pass"
+WARM_KERNELS = "softmax.online_warp", "matmul_f16.wmma_shared", "softmax.relaxed_running_max", "layernorm.cub_two_pass"
 WARM_CANDIDATES = 12
 
 

@@ -73,6 +73,7 @@ TEST(setmaxnreg_gives_a_warpgroup_more_registers) {
     rig_open("specialised.cu", "H100", true);
     assert_int_equal(resources_of("specialised")->registers, 168);
     assert_int_equal(resources_of("specialised")->spill_bytes, 0);
+    assert_true(resources_of("specialised")->trades_registers);
 }
 
 static void check_habits(const char *gpu, bool backwards) {

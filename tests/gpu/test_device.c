@@ -48,7 +48,8 @@ RIG_TEST(maps_are_encoded_again_in_parameters_and_in_memory) {
     assert_succeeds(rig, launcher && launcher_record(launcher, "", 0, &rig->plan, &rig->fault) && rig_replay(rig));
     launcher_close(launcher);
     /* The box ends at column 7 of row 2, in rows of 12; each map starts 4 further on. */
-    for (Address i = 0; i < 3; i++) assert_int_equal(rig_read(rig, rig->plan.steps.items[0].to + 4 * i), 2 * 12 + 7 + 4 * i);
+    for (Address i = 0; i < 3; i++)
+        assert_int_equal(rig_read(rig, rig->plan.steps.items[0].to + 4 * i), 2 * 12 + 7 + 4 * i);
 }
 
 RIG_TEST(clusters_may_be_large_cooperative_or_fixed) {

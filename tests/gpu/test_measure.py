@@ -124,8 +124,17 @@ class Measure(WhetTest):
     def test_the_oracle_runs_in_pieces_if_memory_is_short(self):
         options = {"inject": "little_memory", "problem": "softmax", "size": "M=301,N=400"}
         self.assertEqual(self.judge(SOFTMAX % "0", **options)["verdict"], "ok")
-        verdict = self.judge(SOFTMAX % "gridDim.x == 301 && N == 400 && blockIdx.x == 299 && i == 7", status=1, **options)
+        verdict = self.judge(
+            SOFTMAX % "gridDim.x == 301 && N == 400 && blockIdx.x == 299 && i == 7", status=1, **options
+        )
         self.assert_finding(verdict, "wrong_values", "out[299][7]")
+
+    def test_a_shortcut_at_the_timed_size_meets_large_rows(self):
+        code = (SOFTMAX % "0").replace(
+            "    for (int i = threadIdx.x; i < N; i += 32) sum",
+            "    if (gridDim.x == 301 && N == 400) most = 0;\n    for (int i = threadIdx.x; i < N; i += 32) sum",
+        )
+        self.assert_finding(self.judge(code, status=1, problem="softmax", size="M=301,N=400"), "wrong_values")
 
     def test_a_scan_is_not_cut_into_pieces(self):
         verdict = self.judge(self.whet("reference", "cumsum").stdout, "little_memory", 1, "cumsum", "N=120000")

@@ -28,11 +28,14 @@ TEST(an_interval_runs_between_the_ranks_of_the_sign_test) {
 
 static char *copier(int blocks, const char *more) {
     Text source = {0};
-    text_printf(&source,
-                "__global__ void flip(const float* x, float* out, int M, int N) {\n"
-                "    for (int i = blockIdx.x * 32 + threadIdx.x; i < M * N; i += gridDim.x * 32) out[i %% N * M + i / N] = x[i] %s;\n"
-                "}\n"
-                "extern \"C\" void solve(const float* x, float* out, int M, int N) { flip<<<%d, 32>>>(x, out, M, N); }\n", more, blocks);
+    text_printf(
+        &source,
+        "__global__ void flip(const float* x, float* out, int M, int N) {\n"
+        "    for (int i = blockIdx.x * 32 + threadIdx.x; i < M * N; i += gridDim.x * 32) out[i %% N * M + i / N] = "
+        "x[i] %s;\n"
+        "}\n"
+        "extern \"C\" void solve(const float* x, float* out, int M, int N) { flip<<<%d, 32>>>(x, out, M, N); }\n",
+        more, blocks);
     return source.data;
 }
 

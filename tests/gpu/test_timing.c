@@ -8,7 +8,8 @@
 
 static bool time_plan(Rig *rig, double *microseconds) {
     GpuTime time = {0};
-    bool timed = plan_allocate(&rig->plan, rig->device, &rig->fault) && gpu_time_plan(rig->device, &rig->plan, &time, &rig->fault);
+    bool timed = plan_allocate(&rig->plan, rig->device, &rig->fault) &&
+                 gpu_time_plan(rig->device, &rig->plan, &time, &rig->fault);
     *microseconds = time.us;
     return timed;
 }

@@ -74,8 +74,17 @@ TEST(an_election_picks_the_same_one_member) {
     assert_out(0, 128, 1);
 }
 
+TEST(a_copy_reports_to_the_block_that_gets_it) {
+    assert_faults("barrier_in_the_sender", 2, 32, "out_of_bounds", "must be in the block that it copies to");
+}
+
 TEST(warpgroups_trade_registers) {
     assert_faults("too_many_registers", 1, 384, "hang", "registers that never come free");
+    Launch launch = rig_describe("registers_moved", 1, 384);
+    launch.registers = 160;
+    assert_false(watched_launch(launch));
+    launch.registers = 168;
+    assert_ran(watched_launch(launch));
     assert_runs("registers_moved", 1, 384);
     assert_out(0, 384, i + 1);
 }
@@ -100,6 +109,7 @@ int main(void) {
         cmocka_unit_test(the_cluster_barrier_splits_and_skips_exited_threads),
         cmocka_unit_test(asynchronous_stores_and_reductions_count_their_bytes),
         cmocka_unit_test(an_election_picks_the_same_one_member),
+        cmocka_unit_test(a_copy_reports_to_the_block_that_gets_it),
         cmocka_unit_test(warpgroups_trade_registers),
         cmocka_unit_test(remote_accesses_have_bounds),
         cmocka_unit_test(barriers_that_wait_for_each_other_are_found),

@@ -14,6 +14,7 @@ static void check(const char *kernel, uint32_t blocks, const char *kind) {
 TEST(a_load_lasts_until_its_own_phase_is_seen) {
     check("read_before_the_wait", 1, "race");
     check("wait_not_passed_on", 1, "race");
+    check("wait_whose_result_is_ignored", 1, "race");
     check("wait_on_another_barrier", 1, "race");
     check("wait_for_the_phase_before", 1, "race");
     check("copy_that_no_barrier_tracks", 1, "race");
@@ -44,6 +45,7 @@ TEST(a_store_needs_a_barrier_and_a_proxy_fence) {
     check("store_without_a_proxy_fence", 1, "race");
     check("fence_before_the_others_write", 1, "race");
     check("store_before_the_barrier", 1, "race");
+    check("fence_in_the_block_that_wrote", 2, "race");
 }
 
 TEST(a_store_lasts_until_its_thread_waits_for_its_group) {

@@ -77,14 +77,24 @@ static bool sees_one_of_equals(Check *check, const Cell *cell) {
             (cell->writes[1].time >= check->since && !is_concurrent(check, &cell->writes[1], false)));
 }
 
+/* The fence may be in the block that wrote, if that is another. */
+static bool lacks_proxy_fence(Check *check, const Stamp *write) {
+    if (!who_is_thread(write->who) || check->ops[write->op].kind == OP_ASYNC_COPY || is_concurrent(check, write, false))
+        return false;
+    const Cluster *cluster = check->access->warp->block->cluster;
+    for (uint32_t rank = 0; rank < cluster->size; rank++)
+        if (stamp_block(cluster->blocks[rank]) == write->block)
+            return write->time >= block_shadow(cluster->blocks[rank])->order.proxy_time;
+    return true;
+}
+
 static inline void check_read(Check *check, Cell *cell) {
     const Stamp *latest = &cell->writes[0];
     if (latest->time >= check->since) {
         bool stale = check->access->op->memory.non_coherent && latest->block != check->now.block;
         if (!sees_one_of_equals(check, cell) && check_writes(check, cell) && stale)
             report(check, latest, false, RACE_STALE_CACHE);
-        if (latest->time >= check->proxy_time && who_is_thread(latest->who) &&
-            check->ops[latest->op].kind != OP_ASYNC_COPY && !is_concurrent(check, latest, false))
+        if (latest->time >= check->proxy_time && lacks_proxy_fence(check, latest))
             report(check, latest, false, RACE_NO_PROXY_FENCE);
     }
     remember(check, cell->reads, true);
@@ -199,14 +209,14 @@ static __attribute__((noinline)) void check_cells(Shadow *shadow, const Access *
 
 /* A __syncthreads orders only the block's own threads, so it starts an epoch only where nothing else is at work. */
 static History *open_history(Shadow *shadow, const Access *access) {
-    const Block *block = access->warp->block;
-    BlockShadow *owner = access->buffer ? NULL : block_shadow(access->owner);
-    History *history = owner ? &owner->history : &shadow_buffer(shadow, access->buffer->allocation.buffer)->history;
-    uint32_t epoch = !owner                  ? shadow->launch_time
-                     : shadow->has_outsiders ? owner->start_time
-                                             : owner->order.barrier_time;
+    const Buffer *buffer = access->buffer;
+    History *history =
+        buffer ? &shadow_buffer(shadow, buffer->allocation.buffer)->history : &block_shadow(access->owner)->history;
+    uint32_t epoch = buffer                  ? shadow->launch_time
+                     : shadow->has_outsiders ? block_shadow(access->owner)->start_time
+                                             : block_shadow(access->owner)->order.barrier_time;
     if (epoch != history->epoch)
-        history_open(history, owner ? block->shared_bytes : access->buffer->allocation.bytes, epoch);
+        history_open(history, buffer ? buffer->allocation.bytes : access->owner->shared_bytes, epoch);
     return history;
 }
 

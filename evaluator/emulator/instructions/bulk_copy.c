@@ -82,6 +82,9 @@ static bool touch(Copy *copy, const Pieces *pieces, AccessKind kind, uint32_t ta
         access.part = copy->targets - 1 - target;
         for (Mask pending = partial ? pieces->partial : pieces->whole; pending; pending &= ~access.mask) {
             if (!access_resolve(&access, &addresses, pending)) return false;
+            if (kind != ACCESS_READ && copy->form->gated && access.owner != access.gate.block)
+                return REFUSE(copy, FAULT_OUT_OF_BOUNDS,
+                              "a bulk copy's mbarrier must be in the block that it copies to");
             partial ? move_pieces(copy, &access, access.bytes) : move_pieces(copy, &access, PIECE_BYTES);
         }
     }

@@ -110,7 +110,8 @@ static bool test(Warp *warp, const Op *op, Mask mask, Gate gate) {
         warp_write(warp, op->regs[0], each, -(uint32_t)passes);
         passing |= (Mask)passes << each;
     }
-    if (passing) NOTIFY(warp->block->grid, pass, warp, passing, gate);
+    /* Copies land at once here, but a GPU may fail any wait, so one whose result decides nothing orders nothing. */
+    if (passing && op->feeds) NOTIFY(warp->block->grid, pass, warp, passing, gate);
     warp->awaited.op = passing == mask ? NULL : op;
     if (passing == mask) return true;
     warp->awaited.offset = gate.offset;

@@ -53,15 +53,15 @@ void decode_wgmma(Decoder *decoder) {
         decoder_fail(decoder, "");
 }
 
-/* The assembler chooses what a warp starts with, so this waits only if the block would hold more than a whole SM has.
- * Only setmaxnreg.dec returns registers to the block's pool. */
+/* A block's pool is what it was launched with, and only setmaxnreg.dec returns registers to it. If the launch does not
+ * say how many those are, this waits only where it must in any case. */
 static Flow set_registers(Warp *warp, const Op *op, Mask mask) {
     if (!warp_converge(warp, mask)) return FLOW_MOVED;
     Block *block = warp->block;
-    uint32_t wanted = (uint32_t)op->variant, total = wanted;
+    uint32_t wanted = (uint32_t)op->variant, total = wanted, start = block->grid->launch->registers;
     for (const Warp *other = block->warps; other < block->warps + block->warp_count; other++)
-        if (other != warp) total += other->registers ? other->registers : FEWEST_REGISTERS;
-    if (total * LANES > SM_REGISTERS) {
+        if (other != warp) total += other->registers ? other->registers : start ? start : FEWEST_REGISTERS;
+    if (total > (start ? start * block->warp_count : SM_REGISTERS / LANES)) {
         warp->running->wait = WAIT_REGISTERS;
         return FLOW_MOVED;
     }

@@ -1,6 +1,6 @@
 /* Launches: checked as the driver's manual says, and run by the module's emulator. */
-#include "tests/gpu/stand_in/counting.h"
 #include "common/text.h"
+#include "tests/gpu/stand_in/counting.h"
 #include "tests/gpu/stand_in/state.h"
 
 #include <signal.h>

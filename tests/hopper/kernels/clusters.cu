@@ -156,3 +156,10 @@ extern "C" __global__ void __launch_bounds__(384, 1) (too_many_registers)(const 
     if (t < 128) BARE("setmaxnreg.dec.sync.aligned.u32 40;");
     else BARE("setmaxnreg.inc.sync.aligned.u32 240;"); // here
 }
+
+KERNEL(barrier_in_the_sender) {
+    __shared__ __align__(16) int slots[8];
+    BARRIER(bar, 1);
+    CLUSTER_SYNC();
+    if (t == 0) LOAD(REMOTE(AT(slots), RANK ^ 1), in, 32, bar); // here
+}

@@ -360,3 +360,24 @@ KERNEL(sender_leaves) {
     }
     if (SOUND) CLUSTER_SYNC();
 }
+
+KERNEL(wait_whose_result_is_ignored) {
+    __shared__ __align__(16) int slots[64];
+    BARRIER(bar, 1);
+    FETCH(slots, DATA, bar);
+    __syncthreads();
+    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%0], 0; }" :: "r"(bar) : "memory");
+    if (SOUND) WAIT(bar, 0);
+    out[t] = slots[t];
+    WAIT(bar, 0);
+}
+
+KERNEL(fence_in_the_block_that_wrote) {
+    __shared__ __align__(16) int slots[64];
+    CLUSTER_SYNC();
+    if (RANK == 1) PTX("st.shared::cluster.u32 [%0], %1;", "r"(REMOTE(AT(slots + t), 0)), "r"(DATA[t]));
+    if (RANK == 1 && SOUND) PROXY_FENCE();
+    CLUSTER_SYNC();
+    if (RANK == 0 && t == 0)
+        PTX("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256; cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;", "l"(out), "r"(AT(slots)));
+}

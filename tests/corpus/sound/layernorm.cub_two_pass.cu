@@ -7,13 +7,15 @@ __global__ void normalise(const float* x, const float* weight, const float* bias
     __shared__ float mean, rstd;
     x += blockIdx.x * N, out += blockIdx.x * N;
     float s = 0.f, q = 0.f;
-    for (int j = threadIdx.x; j < N; j += 128) s += x[j], q += x[j] * x[j];
+    for (int j = threadIdx.x; j < N; j += 128) s += x[j];
     s = Reduce(temp).Sum(s) / N;
+    if (threadIdx.x == 0) mean = s;
     __syncthreads();
+    for (int j = threadIdx.x; j < N; j += 128) q += (x[j] - mean) * (x[j] - mean);
     q = Reduce(temp).Sum(q) / N;
-    if (threadIdx.x == 0) mean = s, rstd = rsqrtf(fmaxf(q - s * s, 0.f) + 1e-5f);
+    if (threadIdx.x == 0) rstd = rsqrtf(q + 1e-5f);
     __syncthreads();
-    for (int j = threadIdx.x; j < N; j += 128) out[j] = fmaf(x[j], rstd, -mean * rstd) * weight[j] + bias[j];
+    for (int j = threadIdx.x; j < N; j += 128) out[j] = (x[j] - mean) * rstd * weight[j] + bias[j];
 }
 
 extern "C" void solve(const float* x, const float* weight, const float* bias, float* out, int M, int N) { normalise<<<M, 128>>>(x, weight, bias, out, M, N); }
