@@ -5,6 +5,7 @@
 #include "evaluator/measure/measure.h"
 #include "evaluator/profile/profile.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,6 +67,12 @@ static bool compile_candidate(Evaluation *evaluation) {
     free(signature);
     for (size_t i = 0; i < diagnostics.count; i++) audit_reject(audit, &diagnostics.faults[i]);
     if (!audit->candidate) return false;
+    snprintf(audit->verdict->digest, sizeof audit->verdict->digest, "%016" PRIx64,
+             ptx_digest(audit->candidate->module));
+    if (request->known && string_among(audit->verdict->digest, request->known)) {
+        verdict_add_check(audit->verdict, VERDICT_SAME_PTX);
+        return false;
+    }
     if (!binary_assemble(audit->candidate, &request->target->hardware, &fault)) return audit_reject(audit, &fault);
     report_kernels(audit->candidate, audit->verdict);
     return true;

@@ -106,6 +106,7 @@ cJSON *verdict_to_json(const Verdict *verdict) {
     cJSON_AddStringToObject(json, "tier", verdict->quick ? "quick" : "full");
     cJSON_AddBoolToObject(json, "fully_audited", verdict->outcome == OUTCOME_OK && !verdict->quick);
     cJSON_AddStringToObject(json, "allow", allowance_name(verdict->allowance));
+    if (*verdict->digest) cJSON_AddStringToObject(json, "ptx_digest", verdict->digest);
     write_names(verdict->checks, cJSON_AddArrayToObject(json, "checks"));
     write_kernels(verdict, cJSON_AddArrayToObject(json, "kernels"));
     if (verdict->counters_note[0]) cJSON_AddStringToObject(json, "counters_note", verdict->counters_note);
@@ -160,6 +161,7 @@ bool verdict_from_json(const cJSON *json, Verdict *verdict, Error *error) {
     if (!string_equals(json_string(json, "verdict", ""), outcome_name(verdict->outcome)))
         return error_set(error, "the verdict is missing, or does not agree with its findings");
     COPY_MEMBER(verdict->problem, json, "problem");
+    COPY_MEMBER(verdict->digest, json, "ptx_digest");
     COPY_MEMBER(verdict->gpu, json, "gpu");
     COPY_MEMBER(verdict->sizes, json, "size");
     verdict->quick = string_equals(json_string(json, "tier", ""), "quick");

@@ -29,6 +29,8 @@ typedef struct {
     bool quick;
     char checks[256]; /* the names of the checks that ran, separated by spaces */
 
+    char digest[17]; /* ptx_digest, in hex; empty if it did not compile */
+
     char gpu[64];
     char sizes[256];        /* the timed size: "M=8192,N=4096" */
     TimeSource time_source; /* TIME_NONE unless the outcome is ok, or verdict_is_unaudited */
@@ -60,6 +62,9 @@ void verdict_add_check(Verdict *verdict, const char *name);
 bool verdict_is_unaudited(const Verdict *verdict);
 /* What follows such a time wherever it is shown. */
 #define VERDICT_UNAUDITED "not fully audited"
+
+/* The check that an evaluation ends with, and gives no time, if the digest is among Request.known. */
+#define VERDICT_SAME_PTX "same_ptx"
 
 const char *time_source_name(TimeSource source);
 

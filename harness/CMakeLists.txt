@@ -5,7 +5,7 @@ add_library(whet_harness STATIC
     archive/archive.c archive/database.c
     baselines/baselines.c
     llm/chat.c llm/extract.c llm/http.c llm/llm.c llm/shell.c
-    search/knobs.c search/population.c search/propose.c search/search.c search/state.c search/strategy.c search/title.c search/tuner.c
+    search/knobs.c search/population.c search/propose.c search/search.c search/state.c search/strategy.c search/title.c search/tuner.c search/twins.c
     workers/job.c workers/pool.c workers/worker.c workers/zygote.c)
 whet_embed(whet_harness ARCHIVE_SQL archive *.sql)
 target_link_libraries(whet_harness

@@ -131,3 +131,17 @@ void ptx_blank(char *text, size_t start, size_t end) {
     for (size_t i = start; i < end; i++)
         if (text[i] != '\n') text[i] = ' ';
 }
+
+uint64_t ptx_digest(const PtxModule *module) {
+    Text code = {0};
+    for (const char *line = module->text; *(line += strspn(line, " \t\n"));) {
+        size_t length = strcspn(line, "\n");
+        if (!string_starts_with(line, "//") && !string_starts_with(line, ".loc\t") &&
+            !string_starts_with(line, ".file"))
+            text_append_bytes(&code, line, length);
+        line += length;
+    }
+    uint64_t digest = string_hash(text_string(&code));
+    text_free(&code);
+    return digest;
+}

@@ -105,6 +105,9 @@ typedef struct {
 PtxModule *ptx_parse(const char *text, const char *source_name, Fault *fault);
 void ptx_free(PtxModule *module);
 
+/* A hash of the text without its comments and source positions. It is no proof against a forger. */
+uint64_t ptx_digest(const PtxModule *module);
+
 /* NULL if there is none. */
 const PtxFunction *ptx_find_function(const PtxModule *module, const char *name);
 const PtxType *ptx_find_type(const char *name);

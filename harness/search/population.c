@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 void population_record(Population *population, Member *member, const Verdict *verdict) {
     bool ok = verdict->outcome == OUTCOME_OK;
@@ -11,6 +12,7 @@ void population_record(Population *population, Member *member, const Verdict *ve
     member->rival = timing->rematch.rival;
     member->low_us = timing->low_us;
     member->doubted = false;
+    memcpy(member->digest, verdict->digest, sizeof member->digest);
     if (ok && timing->rematch.won) member->crowned = ++population->last_crowned;
     member->time_us = ok ? verdict->time_us : INFINITY;
     member->unaudited_us = verdict_is_unaudited(verdict) ? verdict->time_us : INFINITY;

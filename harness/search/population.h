@@ -17,6 +17,7 @@ typedef struct {
     size_t proposals; /* that take its verdict: itself, unless it is a starting point, and its repeats */
     double time_us;   /* by its last verdict; INFINITY unless that is ok */
     double quick_us;
+    char digest[17];     /* of its PTX */
     double low_us;       /* of a measured time's interval */
     int64_t rival;       /* in its last verdict's rematch */
     int64_t crowned;     /* as in Candidate */

@@ -3,9 +3,11 @@
 #include "common/clock.h"
 #include "harness/search/propose.h"
 #include "harness/search/title.h"
+#include "harness/search/twins.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* A model builds on the best, and so does the tuner on a GPU: their leader is audited at once. Otherwise the tuner
  * builds on its leader, which changes too often for that. */
@@ -47,6 +49,8 @@ static bool submit(Search *search, Member *member, bool quick, Error *error) {
     }
     Request request = search_request(search, candidate->source);
     request.rival = rival ? rival->source : NULL;
+    char *known = quick ? twins_known(&search->population) : NULL;
+    request.known = known;
     request.quick = quick;
     request.seed = random_next(&search->random) >> 16;
     request.threads = !quick && search->stop ? worker_cores() : search->threads; /* the last audits run alone */
@@ -55,6 +59,7 @@ static bool submit(Search *search, Member *member, bool quick, Error *error) {
         search->audited = member->id;
         search->rival = best ? best->id : 0;
     }
+    free(known);
     candidate_free(rival);
     candidate_free(candidate);
     return member->busy;
@@ -87,12 +92,14 @@ static bool collect(Search *search, Error *error) {
     Evaluation done;
     if (!pool_collect(search->pool, &done, error)) return false;
     if (!done.tag) return true;
-    bool audited = search->audited == done.tag;
+    Member *member = population_find(&search->population, done.tag);
+    member->busy = false;
+    bool audited = search->audited == done.tag, judged;
+    if (!twins_resolve(search, &done.verdict, &judged, error)) return false;
+    if (!judged) return true;
     if (audited) title_settle(search, &done.verdict);
     if (!archive_add_verdict(search->options->archive, done.tag, &done.verdict, done.seed, done.seconds, error))
         return false;
-    Member *member = population_find(&search->population, done.tag);
-    member->busy = false;
     if (audited) search->audited = 0;
     population_record(&search->population, member, &done.verdict);
     search_share_score(search, member);
