@@ -122,9 +122,9 @@ static bool device_read(Device *base, void *data, Address from, uint64_t bytes, 
     return driver_judge(device->driver, result, "give data to the host", fault);
 }
 
-void gpu_device_limit(Device *base, double seconds, int signal) {
+void gpu_device_limit(Device *device, double seconds, int signal) {
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
-    if (timer_create(CLOCK_MONOTONIC, &event, &self(base)->watchdog) == 0) self(base)->limit_seconds = seconds;
+    if (timer_create(CLOCK_MONOTONIC, &event, &self(device)->watchdog) == 0) self(device)->limit_seconds = seconds;
 }
 
 /* From the first launch, since a full queue makes a later one wait too. gpu_wait stops it. */

@@ -1,4 +1,4 @@
-"""Several workers on the stand-in's cards, and rematches in a search. The stand-in aborts on a card's second context."""
+"""Workers on the stand-in's cards, and rematches in a search. The stand-in aborts on a card's second context."""
 
 import json
 import os
@@ -96,14 +96,31 @@ class Cards(OnCards):
     def test_a_mishap_costs_one_candidate(self):
         self.environment["CUDA_STAND_IN"] = "three_cards"
         self.evolve(*self.scripted_model(fenced(candidate(head=MISHAPS))), "--max-candidates", 1)
-        summary = self.evolve("--resume", "--model", "tuner", "--strategy", "refine", "--max-candidates", 7, "--jobs", 4, "--eval-timeout", "40s")
+        summary = self.evolve(
+            "--resume",
+            "--model",
+            "tuner",
+            "--strategy",
+            "refine",
+            "--max-candidates",
+            7,
+            "--jobs",
+            4,
+            "--eval-timeout",
+            "40s",
+        )
         self.assertEqual((summary["best_id"], summary["candidates"], summary["ok"]), (2, 7, 3))
         results = {}
-        for source, text in self.rows("SELECT source, json FROM candidates c, verdicts WHERE candidate = c.id AND c.id > 2"):
+        for source, text in self.rows(
+            "SELECT source, json FROM candidates c, verdicts WHERE candidate = c.id AND c.id > 2"
+        ):
             verdict = json.loads(text)
             result = verdict["findings"][0]["kind"] if verdict["findings"] else verdict["time"]["us"]
             results.setdefault(source.split("#define MODE ")[1][0], []).append(result)
-        self.assertEqual(results, {"1": ["out_of_bounds"], "2": ["hang"], "3": ["limit"], "4": ["crash"], "5": [1.55, 1.55], "6": [3.1]})
+        self.assertEqual(
+            results,
+            {"1": ["out_of_bounds"], "2": ["hang"], "3": ["limit"], "4": ["crash"], "5": [1.55, 1.55], "6": [3.1]},
+        )
         self.assertEqual(set(self.contexts()), {"0", "2"})
         self.assertEqual(self.column("SELECT DISTINCT parent FROM parents"), [2])
 
@@ -187,6 +204,8 @@ class Rematches(OnCards):
         self.environment["CUDA_STAND_IN"] = "worn"
         self.write("reply.2", fenced(candidate(blocks=2)))
         result = self.whet("evolve", "sum", *SIZE, *FLAGS, *self.model, "--resume", "--max-candidates", 3, "--json")
-        self.assertRegex(result.stderr, "(?s)ILLEGAL_ADDRESS.*#4 .*no clear gain over #3.*#3 +model +flawed.*#4 .*new best")
+        self.assertRegex(
+            result.stderr, "(?s)ILLEGAL_ADDRESS.*#4 .*no clear gain over #3.*#3 +model +flawed.*#4 .*new best"
+        )
         self.assertEqual(self.rematch(4), (2, True, ""))
         self.assert_best(json.loads(result.stdout), 4)
