@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -19,18 +20,20 @@ enum {
     OPS_BEFORE_THREADS = 1 << 15,
     /* This many start together under the restless schedule, so that one meets another half done. */
     RESTLESS_BLOCKS = 8,
+    CACHE_LINE_BYTES = 64,
 };
 
 typedef struct {
     Grid *grid;
     uint64_t count;    /* of the clusters that may be run */
     uint32_t capacity; /* of those that may be resident */
-    atomic_uint_fast64_t next, executed;
+    atomic_uint_fast64_t executed;
     atomic_uint resident;
     atomic_int moving; /* threads that have a block which is not stuck */
     atomic_uint_fast64_t stuck_ops;
     atomic_bool failed;
     Fault *fault;
+    alignas(CACHE_LINE_BYTES) atomic_uint_fast64_t next; /* apart, as it changes for every block */
 } Schedule;
 
 typedef struct {
@@ -40,7 +43,8 @@ typedef struct {
     size_t review_at; /* the number of active blocks at which the oldest get another turn */
     size_t stuck_turns;
     bool stuck;
-    bool starved; /* its blocks wait for ones that were not selected */
+    bool keeps_place; /* among the resident, from its only block for its next */
+    bool starved;     /* its blocks wait for ones that were not selected */
     pthread_t thread;
     uint64_t unreported; /* ops not yet added to the schedule's */
     Fault fault;
@@ -51,13 +55,22 @@ static bool is_wanted(const Worker *worker, uint64_t next) {
     return next < worker->schedule->count && (!selection->count || next < selection->count || worker->starved);
 }
 
-static bool admit(Worker *worker) {
+static bool take_place(Worker *worker) {
     Schedule *schedule = worker->schedule;
-    if (!is_wanted(worker, atomic_load(&schedule->next))) return false;
+    if (worker->keeps_place) {
+        worker->keeps_place = false;
+        return true;
+    }
     unsigned resident = atomic_load(&schedule->resident);
     do {
         if (resident && resident >= schedule->capacity) return false;
     } while (!atomic_compare_exchange_weak(&schedule->resident, &resident, resident + 1));
+    return true;
+}
+
+static bool admit(Worker *worker) {
+    Schedule *schedule = worker->schedule;
+    if (!(worker->keeps_place || is_wanted(worker, atomic_load(&schedule->next))) || !take_place(worker)) return false;
     uint64_t next = atomic_fetch_add(&schedule->next, 1);
     if (next >= schedule->count) {
         atomic_fetch_sub(&schedule->resident, 1);
@@ -79,7 +92,8 @@ static void retire(Worker *worker) {
     if (worker->turn == worker->active) worker->turn = 0;
     worker->review_at = 2 * worker->active;
     worker->starved = false;
-    atomic_fetch_sub(&worker->schedule->resident, 1);
+    worker->keeps_place = !worker->active && !done->blocks[0]->grid->selection.count;
+    if (!worker->keeps_place) atomic_fetch_sub(&worker->schedule->resident, 1);
 }
 
 /* Going back to the oldest block only when their number has doubled keeps a grid-wide barrier linear in the blocks. */
