@@ -4,7 +4,7 @@ corpus  For each sound kernel: `nvcc -arch=sm_90 -c`, `whet eval --quick` and `w
         evaluation is a new process, which has nothing from an earlier one. CPU time is user and system, children too.
 memory  A quick evaluation of each core problem's reference and starting kernel. The figure is an upper bound: the
         largest resident set among whet and its children, plus whet's own.
-warm    A search in which a model repeats one kernel under new comments, with workers forked from a zygote and without.
+warm    A search in which a model repeats one kernel beside a new empty one, with warm workers and with cold ones.
 """
 
 import argparse
@@ -115,7 +115,7 @@ def bench_memory(arguments: argparse.Namespace, folder: Path) -> int:
 
 def time_search(arguments: argparse.Namespace, kernel: str, database: Path, cold: bool) -> float:
     """The median time of a quick evaluation, in the second half of the run."""
-    model = f"cmd:cat >/dev/null; echo \"// $(date +%N)\"; cat '{SOUND / kernel}.cu'"
+    model = f"cmd:cat >/dev/null; cat '{SOUND / kernel}.cu'; echo \"__global__ void k$(date +%N)() {{}}\""
     flags = "--model", model, "--max-candidates", str(WARM_CANDIDATES), "--db", database, *EMULATED
     environment = os.environ | {"WHET_COLD_WORKERS": str(int(cold))}
     must_run(arguments.whet, "evolve", problem_of(kernel), *flags, environment=environment)
