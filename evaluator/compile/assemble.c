@@ -9,6 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* nvJitLink 13.0 leaks a block of its own. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) { return "leak:libnvJitLink.so"; }
+
 static bool check_external(const PtxFunction *function, Fault *fault) {
     if (function->defined || string_among(function->name, "vprintf __assertfail malloc free")) return true;
     if (string_starts_with(function->name, "__whet_") || string_starts_with(function->name, "__cudaCDP"))

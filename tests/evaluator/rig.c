@@ -14,10 +14,6 @@ enum { BUDGET = 20 * 1000 * 1000, HOST_THREADS = 3, RESIDENT_BLOCKS = 8 };
 
 Rig rig;
 
-/* nvJitLink 13.0 leaks a block of its own. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void) { return "leak:libnvJitLink.so"; }
-
 char *rig_read(const char *file) {
     Error error;
     char *path = string_format(TESTS_FOLDER "/evaluator/kernels/%s", file);

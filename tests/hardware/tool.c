@@ -4,10 +4,6 @@
 
 #include <stdlib.h>
 
-/* nvJitLink 13.0 leaks a block of its own. */
-const char *__lsan_default_suppressions(void);
-__attribute__((weak)) const char *__lsan_default_suppressions(void) { return "leak:libnvJitLink.so"; }
-
 static _Noreturn void give_up(const Error *error) {
     fprintf(stderr, "%s\n", error->message);
     exit(2);
