@@ -48,10 +48,12 @@ void timing_from_json(const cJSON *json, Timing *timing) {
                        .low_us = json_number(json, "low_us", 0),
                        .high_us = json_number(json, "high_us", 0),
                        .joules = json_number(json, "joules", 0),
-                       .rematch = {(int)json_number(rematch, "pairs", 0), json_number(rematch, "rival_us", 0),
-                                   json_number(rematch, "ratio", 0), json_number(rematch, "least_ratio", 0),
-                                   cJSON_IsTrue(json_get(rematch, "won"))}};
-    timing->rematch.rival = (int64_t)json_number(rematch, "rival_id", 0);
+                       .rematch.pairs = (int)json_number(rematch, "pairs", 0),
+                       .rematch.rival = (int64_t)json_number(rematch, "rival_id", 0),
+                       .rematch.rival_us = json_number(rematch, "rival_us", 0),
+                       .rematch.ratio = json_number(rematch, "ratio", 0),
+                       .rematch.least_ratio = json_number(rematch, "least_ratio", 0),
+                       .rematch.won = cJSON_IsTrue(json_get(rematch, "won"))};
     snprintf(timing->rematch.failure, sizeof timing->rematch.failure, "%s", json_string(rematch, "failure", ""));
     snprintf(timing->untraced, sizeof timing->untraced, "%s", json_string(json, "timer_reason", ""));
     cJSON_ArrayForEach(warning, json_get(json, "warnings")) {
