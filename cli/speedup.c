@@ -94,7 +94,7 @@ void speedup_describe_baseline(const Baseline *baseline, Text *text) {
 /* cJSON writes NaN as null. */
 void speedup_to_json(const Speedup *speedup, TimeSource source, double us, cJSON *json) {
     double ratio = speedup_of(speedup, source, us);
-    cJSON_AddNumberToObject(json, "speedup", round(ratio * 1000) / 1000);
+    json_add_rounded(json, "speedup", ratio);
     cJSON_AddItemToObject(json, "baseline", isnan(ratio) ? cJSON_CreateNull() : baseline_to_json(&speedup->baseline));
     cJSON_AddItemToObject(json, "baseline_note",
                           *speedup->note ? cJSON_CreateString(speedup->note) : cJSON_CreateNull());

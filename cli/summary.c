@@ -125,7 +125,7 @@ cJSON *summary_to_json(const SearchOptions *options, const Summary *summary, con
     cJSON_AddNumberToObject(json, "input_tokens", (double)summary->spending.input_tokens);
     cJSON_AddNumberToObject(json, "output_tokens", (double)summary->spending.output_tokens);
     cJSON_AddNumberToObject(json, "cost_usd", summary->spending.unpriced ? NAN : summary->spending.usd);
-    cJSON_AddNumberToObject(json, "seconds", round(summary->seconds * 1000) / 1000);
+    json_add_rounded(json, "seconds", summary->seconds);
     cJSON_AddStringToObject(json, "stop", stop_name(summary->stop));
     cJSON_AddNumberToObject(json, "run", (double)options->run);
     cJSON_AddStringToObject(json, "db", archive_path);

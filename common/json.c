@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 
+#include <math.h>
 #include <stddef.h>
 
 cJSON *json_parse(const char *text, Error *error) {
@@ -58,4 +59,8 @@ char *json_print(const cJSON *value) {
         at += length ? length : 1;
     }
     return text;
+}
+
+void json_add_rounded(cJSON *object, const char *key, double value) {
+    cJSON_AddNumberToObject(object, key, round(value * 1000) / 1000);
 }

@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 
-#include <math.h>
 #include <stdio.h>
 
 static const struct {
@@ -15,14 +14,10 @@ static const struct {
     {DISTURBED_UNWATCHED, "unwatched", "NVML did not answer, so throttling and other users would have gone unseen"},
 };
 
-static void add_us(cJSON *json, const char *key, double us) {
-    cJSON_AddNumberToObject(json, key, round(us * 1000) / 1000);
-}
-
 void timing_to_json(const Timing *timing, cJSON *json) {
     if (!timing->runs) return;
-    add_us(json, "low_us", timing->low_us);
-    add_us(json, "high_us", timing->high_us);
+    json_add_rounded(json, "low_us", timing->low_us);
+    json_add_rounded(json, "high_us", timing->high_us);
     cJSON_AddNumberToObject(json, "runs", timing->runs);
     cJSON_AddStringToObject(json, "timer", *timing->untraced ? "events" : "cupti");
     if (*timing->untraced) cJSON_AddStringToObject(json, "timer_reason", timing->untraced);
@@ -34,7 +29,7 @@ void timing_to_json(const Timing *timing, cJSON *json) {
     if (!timing->rematch.pairs && !*timing->rematch.failure) return;
     cJSON *rematch = cJSON_AddObjectToObject(json, "rematch");
     cJSON_AddNumberToObject(rematch, "pairs", timing->rematch.pairs);
-    add_us(rematch, "rival_us", timing->rematch.rival_us);
+    json_add_rounded(rematch, "rival_us", timing->rematch.rival_us);
     cJSON_AddNumberToObject(rematch, "ratio", timing->rematch.ratio);
     cJSON_AddNumberToObject(rematch, "least_ratio", timing->rematch.least_ratio);
     cJSON_AddBoolToObject(rematch, "won", timing->rematch.won);

@@ -40,8 +40,6 @@ static cJSON *add_item(cJSON *array) {
     return item;
 }
 
-static double to_nanosecond(double us) { return round(us * 1000) / 1000; }
-
 static void write_findings(const Verdict *verdict, cJSON *array) {
     for (size_t i = 0; i < verdict->finding_count; i++) {
         cJSON *item = add_item(array);
@@ -61,8 +59,7 @@ static void write_kernels(const Verdict *verdict, cJSON *array) {
         cJSON_AddNumberToObject(item, "stack_bytes", kernel->stack_bytes);
         cJSON_AddNumberToObject(item, "shared_bytes", kernel->shared_bytes);
         metrics_write(&kernel->metrics, item);
-        if (kernel->us && verdict->time_source == TIME_MEASURED)
-            cJSON_AddNumberToObject(item, "us", to_nanosecond(kernel->us));
+        if (kernel->us && verdict->time_source == TIME_MEASURED) json_add_rounded(item, "us", kernel->us);
     }
 }
 
@@ -83,12 +80,12 @@ static void write_time(const Verdict *verdict, cJSON *json) {
         cJSON_AddNullToObject(json, "time");
     } else {
         cJSON *time = cJSON_AddObjectToObject(json, "time");
-        cJSON_AddNumberToObject(time, "us", to_nanosecond(verdict->time_us));
+        json_add_rounded(time, "us", verdict->time_us);
         cJSON_AddStringToObject(time, "source", time_source_name(verdict->time_source));
         cJSON_AddStringToObject(time, "gpu", verdict->gpu);
         timing_to_json(&verdict->timing, time);
     }
-    cJSON_AddNumberToObject(json, "floor_us", to_nanosecond(verdict->floor_us));
+    json_add_rounded(json, "floor_us", verdict->floor_us);
     cJSON *bottleneck = cJSON_AddObjectToObject(json, "bottleneck");
     if (!verdict->bottleneck.resource[0]) return;
     cJSON_AddStringToObject(bottleneck, "resource", verdict->bottleneck.resource);

@@ -86,8 +86,11 @@ static Run report_deadlock(const Cluster *cluster) {
 /* In a stalled pipeline everyone waits, so the likeliest cause is looked for first. */
 static bool blame_pipeline(const Cluster *cluster) {
     if (blame(cluster, DEADLOCKS[0].wait, DEADLOCKS[0].kind, DEADLOCKS[0].message)) return true;
-    for (int for_bytes = 1; for_bytes >= 0; for_bytes--) EACH_WARP(warp, cluster)
-    if (warp->live && mbarrier_report_hang(warp, for_bytes)) return true;
+    for (int for_bytes = 1; for_bytes >= 0; for_bytes--) {
+        EACH_WARP(warp, cluster) {
+            if (warp->live && mbarrier_report_hang(warp, for_bytes)) return true;
+        }
+    }
     return false;
 }
 

@@ -8,8 +8,8 @@
 #include "common/memory.h"
 #include "evaluator/emulator/buffers.h"
 #include "evaluator/emulator/emulator.h"
-#include "evaluator/emulator/geometry.h"
 #include "evaluator/emulator/program.h"
+#include "evaluator/plan/geometry.h"
 
 enum { MAX_WARPS = 32, BARRIERS = 16, MAX_CLUSTER = 16, WARPGROUP_WARPS = 4 };
 

@@ -1,5 +1,6 @@
 /* One launch of a plan, as calls of the driver. */
 #include "evaluator/gpu/device.h"
+#include "evaluator/plan/geometry.h"
 
 static CUresult set_attributes(const Driver *driver, Kernel *kernel, const Launch *launch) {
     CUresult result = CUDA_SUCCESS;
@@ -8,7 +9,7 @@ static CUresult set_attributes(const Driver *driver, Kernel *kernel, const Launc
         result = driver->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                             (int)launch->dynamic_shared);
     }
-    bool large = launch->cluster[0] * launch->cluster[1] * launch->cluster[2] > DEVICE_PORTABLE_CLUSTER_BLOCKS;
+    bool large = launch_cluster_size(launch) > DEVICE_PORTABLE_CLUSTER_BLOCKS;
     if (result != CUDA_SUCCESS || !large || kernel->large_clusters) return result;
     kernel->large_clusters = true;
     return driver->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);

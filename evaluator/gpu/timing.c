@@ -42,14 +42,8 @@ static size_t count_steps(const Plan *plan, StepKind kind) {
     return count;
 }
 
-static bool issue_all(Device *device, const Plan *plan, Fault *fault) {
-    for (size_t i = 0; i < plan->steps.count; i++)
-        if (!plan_issue(&plan->steps.items[i], device, fault)) return false;
-    return true;
-}
-
 bool gpu_queue_plan(Device *device, const Plan *plan, Fault *fault) {
-    return issue_all(device, plan, fault) &&
+    return plan_issue_all(plan, device, fault) &&
            (!count_steps(plan, STEP_FREE) || device->operations->synchronize(device, fault));
 }
 
@@ -93,8 +87,8 @@ bool gpu_time_plan(Device *device, const Plan *plan, GpuTime *time, Fault *fault
     if (!gpu_flush_l2(gpu, fault)) return false;
     read_trace(gpu, NULL, NULL);
     /* The guard bands are read only after the records are, since those copies make records too. */
-    return hold_stream(gpu, fault) && mark(gpu, 0, fault) && issue_all(device, plan, fault) && mark(gpu, 1, fault) &&
-           driver_judge(&gpu->driver, gpu_wait(gpu), "finish its work", fault) &&
+    return hold_stream(gpu, fault) && mark(gpu, 0, fault) && plan_issue_all(plan, device, fault) &&
+           mark(gpu, 1, fault) && driver_judge(&gpu->driver, gpu_wait(gpu), "finish its work", fault) &&
            (read_trace(gpu, plan, time) || read_events(gpu, time, fault)) &&
            device->operations->synchronize(device, fault);
 }

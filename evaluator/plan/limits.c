@@ -93,9 +93,9 @@ bool limits_check(const Launcher *launcher, Launch *launch) {
             "`%s` needs %d registers for each of %u threads, and an SM has %d; use fewer threads, or "
             "__launch_bounds__(%u)",
             name, resources->registers, launch_threads(launch), HARDWARE_REGISTERS_PER_SM, launch_threads(launch));
-    uint32_t cluster = launch->cluster[0] * launch->cluster[1] * launch->cluster[2];
+    uint32_t cluster = launch_cluster_size(launch);
     launch->resident_blocks =
-        cluster ? cluster * clusters_resident(hardware, launch, per_sm) : (uint32_t)(per_sm * hardware->sms);
+        launch->cluster[0] ? cluster * clusters_resident(hardware, launch, per_sm) : (uint32_t)(per_sm * hardware->sms);
     launch->registers = resources->trades_registers ? (uint32_t)resources->registers : 0;
     if (!launch->resident_blocks)
         return launcher_refuse(launcher, FAULT_BAD_LAUNCH, "a cluster of %u blocks of `%s` does not fit on the %s",

@@ -52,10 +52,14 @@ bool plan_issue(const Step *step, Device *device, Fault *fault) {
     return dispatch(step, device, fault) || blame(step, fault);
 }
 
-bool plan_replay(const Plan *plan, Device *device, Fault *fault) {
+bool plan_issue_all(const Plan *plan, Device *device, Fault *fault) {
     for (size_t i = 0; i < plan->steps.count; i++)
         if (!plan_issue(&plan->steps.items[i], device, fault)) return false;
-    return device->operations->synchronize(device, fault);
+    return true;
+}
+
+bool plan_replay(const Plan *plan, Device *device, Fault *fault) {
+    return plan_issue_all(plan, device, fault) && device->operations->synchronize(device, fault);
 }
 
 void plan_free(Plan *plan) {

@@ -37,6 +37,9 @@ bool plan_allocate(const Plan *plan, Device *device, Fault *fault);
 /* Issues the other steps in order, and waits for them. */
 bool plan_replay(const Plan *plan, Device *device, Fault *fault);
 
+/* Likewise, without the wait. */
+bool plan_issue_all(const Plan *plan, Device *device, Fault *fault);
+
 /* Issues one step. */
 bool plan_issue(const Step *step, Device *device, Fault *fault);
 

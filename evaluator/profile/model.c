@@ -1,6 +1,6 @@
 #include "evaluator/profile/model.h"
 
-#include "evaluator/emulator/geometry.h"
+#include "evaluator/plan/geometry.h"
 
 #include <math.h>
 

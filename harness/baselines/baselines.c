@@ -244,7 +244,7 @@ cJSON *baseline_to_json(const Baseline *baseline) {
         cJSON_AddStringToObject(json, "reason", baseline->reason);
         return json;
     }
-    cJSON_AddNumberToObject(json, "us", round(baseline->us * 1000) / 1000);
+    json_add_rounded(json, "us", baseline->us);
     cJSON_AddStringToObject(json, "source", time_source_name(baseline->source));
     if (!baseline->runs) return json;
     cJSON_AddNumberToObject(json, "low_us", baseline->low_us);

@@ -7,7 +7,6 @@ enum { RECENT = 4096 };
 
 char *twins_known(const Population *population) {
     Text known = {0};
-    text_append(&known, "");
     for (size_t i = population->members.count, count = 0; i-- && count < RECENT;) {
         const Member *member = &population->members.items[i];
         if (!isfinite(member->time_us) || !*member->digest) continue;

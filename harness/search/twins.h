@@ -4,7 +4,7 @@
 
 #include "harness/search/state.h"
 
-/* For Request.known. The caller frees it. */
+/* For Request.known; NULL if there are none. The caller frees it. */
 char *twins_known(const Population *population);
 
 /* If the verdict says VERDICT_SAME_PTX, replaces it with the earlier one. `found` is cleared if that has been rejected

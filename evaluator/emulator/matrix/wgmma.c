@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { GROUP_WARPS = 4, A_TILES = 4, MAX_B_TILES = MAX_TILES_ACROSS * MAX_TILES_DEEP, MAX_SUMS = 4 * MAX_TILES_ACROSS };
+enum { A_TILES = 4, MAX_B_TILES = MAX_TILES_ACROSS * MAX_TILES_DEEP, MAX_SUMS = 4 * MAX_TILES_ACROSS };
 enum { INPUT_ACCUMULATE, INPUT_B, INPUT_A };
 
 typedef struct {
@@ -67,7 +67,7 @@ static void locate_lines(const Warp *warp, const Op *op, Lines *lines) {
     if (lines->a_tiles) {
         Layout a = read_descriptor(warp_read(warp, op_inputs(op)[INPUT_A], 0), multiply->a_transposed);
         for (uint32_t tile = 0; tile < A_TILES; tile++, offsets += TILE_LINES)
-            locate_tile(&a, warp->index % GROUP_WARPS * 2 + tile % 2, tile / 2, offsets);
+            locate_tile(&a, warp->index % WARPGROUP_WARPS * 2 + tile % 2, tile / 2, offsets);
     }
     Layout b = read_descriptor(warp_read(warp, op_inputs(op)[INPUT_B], 0), multiply->b_transposed);
     for (uint32_t across = 0, deep = product->deep, end = product->across; across < end; across++)
@@ -99,9 +99,10 @@ static bool report_lines(Warp *warp, const Op *op, const uint32_t *offsets, uint
 
 /* All four warps read all of B, so each tells the observer of a quarter. */
 static bool report(Warp *warp, const Op *op, const Lines *lines) {
-    uint32_t a_lines = lines->a_tiles * TILE_LINES, quarter = lines->b_tiles * TILE_LINES / GROUP_WARPS;
+    uint32_t a_lines = lines->a_tiles * TILE_LINES, quarter = lines->b_tiles * TILE_LINES / WARPGROUP_WARPS;
     return report_lines(warp, op, lines->offsets, a_lines) &&
-           report_lines(warp, op, lines->offsets + a_lines + (size_t)(warp->index % GROUP_WARPS) * quarter, quarter);
+           report_lines(warp, op, lines->offsets + a_lines + (size_t)(warp->index % WARPGROUP_WARPS) * quarter,
+                        quarter);
 }
 
 static void apply(ProductFunction *function, const Warp *warp, const Op *op, const Lines *lines, const Banks *banks,
@@ -125,8 +126,8 @@ static void apply(ProductFunction *function, const Warp *warp, const Op *op, con
 static Flow execute(Warp *warp, const Op *op, Mask mask) {
     const Block *block = warp->block;
     const GroupMultiply *multiply = op->detail;
-    uint32_t threads = launch_threads(block->grid->launch), group_threads = GROUP_WARPS * LANES;
-    if (warp->index / GROUP_WARPS >= threads / group_threads)
+    uint32_t threads = launch_threads(block->grid->launch), group_threads = WARPGROUP_WARPS * LANES;
+    if (warp->index / WARPGROUP_WARPS >= threads / group_threads)
         return warp_fault(warp, op, mask_first(mask), FAULT_BARRIER_DIVERGENCE,
                           "wgmma needs a whole warpgroup of %u threads, and a block of %u leaves this one with %u",
                           group_threads, threads, threads % group_threads);
@@ -201,5 +202,5 @@ void decode_wgmma_multiply(Decoder *decoder) {
     memcpy(end, regs, outputs * sizeof *regs);
     Op *op = decoder_emit(decoder, OP_GROUP_MULTIPLY, execute, regs, outputs, (size_t)(end - regs));
     op->detail = arena_copy(&decoder->program->arena, &multiply, sizeof multiply);
-    form_charge(op, (Shape){shape.m / GROUP_WARPS, shape.n, shape.k}, product->a, product->sparse);
+    form_charge(op, (Shape){shape.m / WARPGROUP_WARPS, shape.n, shape.k}, product->a, product->sparse);
 }
